@@ -1,0 +1,142 @@
+"""Everything that an operator may set is an environment variable: see docs/operating.md."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+import environ
+import platformdirs
+from django.utils.csp import CSP
+
+from project.secret import home_secret
+
+env = environ.Env()
+
+PACKAGE_DIR = Path(__file__).resolve().parent
+# A wheel carries templates, static files, translations and npm's files inside the package.
+BASE_DIR = PACKAGE_DIR if (PACKAGE_DIR / "templates").is_dir() else PACKAGE_DIR.parent
+HOME = Path(env("PREGAO_HOME", default="") or platformdirs.user_data_dir("pregao")).resolve()
+HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+
+DEBUG = env.bool("PREGAO_DEBUG", default="runserver" in sys.argv)
+SECRET_KEY = env("PREGAO_SECRET_KEY", default="") or home_secret(HOME)
+REDIS_URL = env("REDIS_URL", default="")
+EMBEDDED = not REDIS_URL
+PUBLIC_URL = env("PREGAO_PUBLIC_URL", default="").rstrip("/")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("PREGAO_HOSTS", default=[])]
+
+OWN_APPS = ["realtime", "accounts", "market", "games", "reports", "charts", "flows"]
+OWN_APPS = [name for name in OWN_APPS if (PACKAGE_DIR.parent / "apps" / name / "apps.py").exists()]
+INSTALLED_APPS = [
+    *(f"apps.{name}" for name in OWN_APPS),
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+    "rest_framework",
+]
+if "runserver" in sys.argv:
+    INSTALLED_APPS.insert(0, "daphne")  # Importing Twisted would slow every other command.
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "django.middleware.csp.ContentSecurityPolicyMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "project.urls"
+ASGI_APPLICATION = "project.asgi.application"
+LOGIN_URL = "sign_in"
+LOGIN_REDIRECT_URL = LOGOUT_REDIRECT_URL = "/"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [BASE_DIR / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.template.context_processors.csp",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    }
+]
+
+SQLITE = {
+    "ENGINE": "django.db.backends.sqlite3",
+    "NAME": HOME / "pregao.sqlite3",
+    "OPTIONS": {
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 20,
+    },
+}
+database: dict[str, Any] = env.db() if env("DATABASE_URL", default="") else SQLITE
+# Connections can be kept because requests run on a small fixed pool of threads.
+DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
+
+CHANNEL_LAYERS = {
+    "default": {
+        "BACKEND": "channels.layers.InMemoryChannelLayer",
+        # By default it silently drops the 101st message, and forgets groups after a day.
+        "CONFIG": {"capacity": 1_000_000, "group_expiry": 10**9},
+    }
+    if EMBEDDED
+    else {
+        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
+        "CONFIG": {"hosts": [REDIS_URL], "prefix": env("PREGAO_REDIS_PREFIX", default="pregao")},
+    }
+}
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": [
+        "apps.accounts.authentication.HostTokenAuthentication",
+        "rest_framework.authentication.SessionAuthentication",
+    ],
+    "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
+    "DEFAULT_PARSER_CLASSES": ["apps.accounts.api.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["apps.accounts.api.JsonRenderer"],
+    "EXCEPTION_HANDLER": "apps.accounts.api.handle_error",
+}
+
+LANGUAGE_CODE = "pt-br"
+LANGUAGES = [("pt-br", "Português"), ("en", "English")]
+LOCALE_PATHS = sorted(path for path in (BASE_DIR / "locale").glob("*") if path.is_dir())
+TIME_ZONE = "America/Sao_Paulo"
+
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [
+    BASE_DIR / "static",
+    ("vendor/htmx", BASE_DIR / "node_modules/htmx.org/dist"),
+    ("vendor/lightweight-charts", BASE_DIR / "node_modules/lightweight-charts/dist"),
+]
+
+SECURE_CSP = {
+    "default-src": [CSP.SELF],
+    "script-src": [CSP.SELF, CSP.NONCE],
+    "img-src": [CSP.SELF, "data:"],
+    "base-uri": [CSP.NONE],
+    "frame-ancestors": [CSP.NONE],
+}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["console"], "level": "INFO" if DEBUG else "WARNING"},
+    "loggers": {
+        "django": {"handlers": [], "level": "INFO" if DEBUG else "ERROR"},
+        "asyncio": {"level": "DEBUG" if DEBUG else "WARNING"},
+    },
+}
