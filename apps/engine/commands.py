@@ -1,0 +1,50 @@
+"""Everything that changes a game, other than a day passing. The log of these replays a match."""
+
+from typing import Any
+
+import msgspec
+
+from apps.engine import days, orders
+from apps.engine.game import Game
+from apps.engine.records import EntryKind, Order, Portfolio, Ticket
+
+
+class Command(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
+    def apply(self, game: Game) -> Any:
+        """Changes the game, or raises a Refusal and changes nothing."""
+        raise NotImplementedError
+
+
+class OpenPortfolio(Command, frozen=True):
+    def apply(self, game: Game) -> Portfolio:
+        portfolio = Portfolio(len(game.portfolios), game.today)
+        game.add_portfolio(portfolio)
+        days.pay_in(game, portfolio, EntryKind.STARTING_CASH, game.setup.cash_cents)
+        return portfolio
+
+
+class PlaceOrders(Command, frozen=True):
+    portfolio: int
+    tickets: list[Ticket]
+    author: int | None = None
+
+    def apply(self, game: Game) -> list[Order]:
+        portfolio = game.portfolios[self.portfolio]
+        return orders.place_basket(game, portfolio, self.tickets, self.author)
+
+
+class CancelOrder(Command, frozen=True):
+    portfolio: int
+    order: int
+    author: int | None = None
+
+    def apply(self, game: Game) -> Order:
+        return orders.cancel(game, game.portfolios[self.portfolio], self.order)
+
+
+class Finish(Command, frozen=True):
+    def apply(self, game: Game) -> None:
+        days.finish(game)
+
+
+type AnyCommand = OpenPortfolio | PlaceOrders | CancelOrder | Finish
