@@ -171,5 +171,6 @@ class Game:
         self.valuation.stale[portfolio.number] = portfolio
 
     def digest(self) -> str:
-        state = (self.today, self.counters, self.portfolios, self.open_orders)
+        orders = [self.open_orders[order_id] for order_id in sorted(self.open_orders)]
+        state = (self.today, self.counters, list(self.portfolios.values()), orders)
         return hashlib.sha256(msgspec.json.encode(state, order="deterministic")).hexdigest()
