@@ -40,3 +40,8 @@ def purchase_cents(quantity: int, price_micros: int) -> int:
 
 def sale_cents(quantity: int, price_micros: int) -> int:
     return quantity * price_micros // MICROS_PER_CENT
+
+
+def share_of(cents: int, part: int, whole: int) -> int:
+    """Truncates toward zero, so that a debt and a holding are divided alike."""
+    return cents * part // whole if cents >= 0 else -(-cents * part // whole)

@@ -1,0 +1,109 @@
+"""How much one real in a bank product has become, by whole numbers.
+
+Factors advance by one multiplication a day, in blocks that every deposit on the same terms
+shares. A block depends only on its terms and its place, never on when it was asked for.
+"""
+
+from array import array
+from collections.abc import Callable, Sequence
+from datetime import date
+from decimal import ROUND_UP, Context, Decimal
+from enum import StrEnum
+from functools import lru_cache, partial
+
+from apps.engine.calendar import add_months, banking_number, count_banking_days
+from apps.engine.fixed_income.indexes import Indexes, published_month
+from apps.engine.fixed_income.pricing import last_fifteenth
+
+BLOCK_DAYS = 64
+E8, E9, E16, E17, E32 = 10**8, 10**9, 10**16, 10**17, 10**32
+# Errors lean upward, so that a power which ends exactly on a half still rounds up.
+UPWARD = Context(prec=48, rounding=ROUND_UP)
+
+
+class Indexer(StrEnum):
+    CDI_PERCENT = "cdi_percent"
+    CDI_SPREAD = "cdi_spread"
+    PREFIXED = "prefixed"
+    IPCA = "ipca"
+    SAVINGS = "savings"
+
+
+@lru_cache(4096)
+def _root(rate: Decimal, days: int) -> Decimal:
+    return UPWARD.power(1 + rate, UPWARD.divide(1, days))
+
+
+@lru_cache(4096)
+def _fixed_block(rate: Decimal, block: int) -> Sequence[int]:
+    """R9((1 + rate) ^ (du / 252)), in billionths."""
+    root = _root(rate, 252)
+    step = int(UPWARD.scaleb(root, 32)) + 1
+    product = int(UPWARD.scaleb(UPWARD.power(root, block * BLOCK_DAYS), 32)) + 1
+    factors, unit = array("q"), E32 // E9
+    for _ in range(BLOCK_DAYS):
+        factors.append((product + unit // 2) // unit)
+        product = product * step // E32 + 1
+    return factors
+
+
+def _pick(block_at: Callable[[int], Sequence[int]], dus: list[int]) -> list[int]:
+    first = dus[0] // BLOCK_DAYS
+    run: list[int] = []
+    for block in range(first, dus[-1] // BLOCK_DAYS + 1):
+        run += block_at(block)
+    skipped = first * BLOCK_DAYS
+    return [run[du - skipped] for du in dus]
+
+
+class Factors:
+    def __init__(self, indexes: Indexes) -> None:
+        self.indexes = indexes
+        self._cdi_block = lru_cache(8192)(self._compute_cdi_block)
+        self._ipca_block = lru_cache(4096)(self._compute_ipca_block)
+
+    def over(
+        self, indexer: Indexer, rate: Decimal, start: date, dus: list[int]
+    ) -> tuple[list[int], int]:
+        """The factors after each count of banking days (in rising order), and their scale."""
+        if indexer is Indexer.CDI_PERCENT:
+            return self._of_cdi(rate, start, dus), E8
+        fixed = _pick(partial(_fixed_block, rate), dus)
+        if indexer is Indexer.PREFIXED:
+            return fixed, E9
+        if indexer is Indexer.CDI_SPREAD:
+            cdi = self._of_cdi(Decimal(1), start, dus)
+            return [(a * b + E8 // 2) // E8 for a, b in zip(cdi, fixed, strict=True)], E9
+        assert indexer is Indexer.IPCA
+        inflation = _pick(lambda block: self._ipca_block(start, block)[0], dus)
+        return [a * b for a, b in zip(inflation, fixed, strict=True)], E17
+
+    def _of_cdi(self, share: Decimal, start: date, dus: list[int]) -> list[int]:
+        first, millionths = banking_number(start), int(share * 10**6)
+        return _pick(lambda block: self._cdi_block(millionths, first, block)[0], dus)
+
+    def _compute_cdi_block(self, share: int, first: int, block: int) -> tuple[Sequence[int], int]:
+        """R8 of a product that is T16 each day; also the product that the next block starts on."""
+        product = self._cdi_block(share, first, block - 1)[1] if block else E16
+        factors, one = array("q"), 10**14
+        for rate in self.indexes.daily_cdi(first + block * BLOCK_DAYS, BLOCK_DAYS):
+            factors.append((product + 50_000_000) // E8)
+            product = product * (one + rate * share) // one
+        return factors, product
+
+    def _compute_ipca_block(self, start: date, block: int) -> tuple[Sequence[int], int, date]:
+        """T8 of the inflation earned. From one 15th to the next it is spread over the du."""
+        product, period = E32, last_fifteenth(start)
+        if block:
+            _, product, period = self._ipca_block(start, block - 1)
+        factors, first = array("q"), banking_number(start) + block * BLOCK_DAYS
+        while len(factors) < BLOCK_DAYS:
+            end = add_months(period, 1)
+            ipca = self.indexes.ipca.on(published_month(period))
+            step = int(UPWARD.scaleb(_root(ipca, count_banking_days(period, end)), 32)) + 1
+            for _ in range(min(banking_number(end) - first, BLOCK_DAYS) - len(factors)):
+                factors.append(product // (E32 // E8))
+                product = product * step // E32 + 1
+            if len(factors) < BLOCK_DAYS:
+                period = end
+        return factors, product, period
