@@ -21,6 +21,7 @@ HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 DEBUG = env.bool("PREGAO_DEBUG", default="runserver" in sys.argv)
 SECRET_KEY = env("PREGAO_SECRET_KEY", default="") or home_secret(HOME)
 REDIS_URL = env("REDIS_URL", default="")
+REDIS_PREFIX = env("PREGAO_REDIS_PREFIX", default="pregao")
 EMBEDDED = not REDIS_URL
 PUBLIC_URL = env("PREGAO_PUBLIC_URL", default="").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("PREGAO_HOSTS", default=[])]
@@ -94,7 +95,10 @@ CHANNEL_LAYERS = {
     if EMBEDDED
     else {
         "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-        "CONFIG": {"hosts": [REDIS_URL], "prefix": env("PREGAO_REDIS_PREFIX", default="pregao")},
+        "CONFIG": {
+            "hosts": [{"address": REDIS_URL, "socket_connect_timeout": 2}],
+            "prefix": REDIS_PREFIX,
+        },
     }
 }
 

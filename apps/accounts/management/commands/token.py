@@ -1,0 +1,24 @@
+from typing import Any
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.core.management import BaseCommand, CommandError, CommandParser
+
+from apps.accounts import hosts
+from apps.accounts.models import Token
+
+
+class Command(BaseCommand):
+    help = "Prints a new API token for a host, creating the host if new."
+    requires_system_checks = []
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("username")
+        parser.add_argument("--link", action="store_true", help="a one-time sign-in link instead")
+
+    def handle(self, *args: Any, username: str, link: bool, **options: Any) -> str:
+        try:
+            host = hosts.find_or_create(username)
+        except ValidationError as error:
+            raise CommandError(" ".join(error.messages)) from None
+        return settings.PUBLIC_URL + hosts.sign_in_path(host) if link else Token.issue(host)

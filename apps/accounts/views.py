@@ -1,0 +1,42 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login
+from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.views import LoginView
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_GET
+
+from apps.accounts.models import Token
+from apps.accounts.throttle import Limit, address_of
+
+WRONG_PASSWORDS = Limit("wrong-passwords", "20/10 minutes")
+
+
+class SignInForm(AuthenticationForm):
+    def clean(self) -> dict[str, Any]:
+        assert self.request
+        who = (address_of(self.request), self.cleaned_data.get("username"))
+        if WRONG_PASSWORDS.is_spent(who):
+            raise ValidationError(_("Too many wrong passwords. Try again in ten minutes."))
+        try:
+            return super().clean()
+        except ValidationError:
+            WRONG_PASSWORDS.hit(who)
+            raise
+
+
+sign_in = LoginView.as_view(template_name="accounts/sign_in.html", form_class=SignInForm)
+
+
+@require_GET
+def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
+    if user := Token.redeem(secret):
+        login(request, user)
+    elif not request.user.is_authenticated:
+        messages.error(request, _("This sign-in link was already used, or is too old."))
+        return redirect("sign_in")
+    return redirect("/")

@@ -1,0 +1,102 @@
+"""Django's HTTP handler, without a thread and a connection for each request.
+
+The middleware and the view run in one hop on a small pool, and a held request waits outside
+Django. Streamed responses are not supported.
+"""
+
+import asyncio
+import logging
+from collections.abc import Awaitable, Callable
+from typing import IO, Any
+
+from django.core import signals
+from django.core.exceptions import RequestAborted
+from django.core.handlers.asgi import ASGIHandler
+from django.http import JsonResponse
+from django.http.response import HttpResponseBase
+from django.utils.translation import gettext
+
+from apps.realtime.held import MAX_HELD, Held, waits
+from apps.realtime.inbox import inbox
+from apps.realtime.runtime import runtime
+
+logger = logging.getLogger(__name__)
+
+OWN_HEADERS = {"content-type", "content-length"}
+
+type Receive = Callable[[], Awaitable[Any]]
+
+
+class PooledHandler(ASGIHandler):
+    def __init__(self) -> None:
+        self.load_middleware(is_async=False)
+
+    async def __call__(self, scope: Any, receive: Receive, send: Any) -> None:
+        try:
+            with await self.read_body(receive) as body:
+                response = await runtime.pool.run(self.respond, scope, body)
+            while isinstance(response, Held):
+                response = inherit(response, await hold(response, receive))
+        except RequestAborted:
+            return
+        await self.send_response(response, send)
+
+    def respond(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
+        signals.request_started.send(sender=type(self), scope=scope)
+        request, refusal = self.create_request(scope, body)
+        response = self.get_response(request) if request else refusal
+        assert response is not None
+        response.close()
+        return response
+
+
+async def hold(held: Held, receive: Receive) -> HttpResponseBase:
+    if waits.count >= MAX_HELD or runtime.stopping.is_set() or not inbox.is_up:
+        return unavailable()
+    try:
+        # Registered first, or a fast reply would find nobody waiting.
+        with waits.expect(held.key, held.timeout_s) as future:
+            if held.letter:
+                await inbox.send(held.letter)
+            if held.begin and (response := await runtime.pool.run(held.begin)) is not None:
+                return response
+            message = await unless_disconnected(future, receive)
+        if message and held.quick:
+            return held.answer(message)
+        return await runtime.pool.run(held.answer, message)
+    except RequestAborted:
+        raise
+    except Exception:
+        logger.exception("A held request failed")
+        return unavailable()
+
+
+async def unless_disconnected[T](future: asyncio.Future[T], receive: Receive) -> T:
+    def abort(listening: asyncio.Future[Any]) -> None:
+        if not listening.cancelled() and not future.done():
+            future.set_exception(RequestAborted())
+
+    listening = asyncio.ensure_future(receive())
+    listening.add_done_callback(abort)
+    try:
+        return await future
+    finally:
+        listening.cancel()
+
+
+def inherit(held: Held, response: HttpResponseBase) -> HttpResponseBase:
+    """What the middleware put on the placeholder belongs on the answer."""
+    for name, value in held.items():
+        if name.lower() not in OWN_HEADERS:
+            response.setdefault(name, value)
+    for name, cookie in held.cookies.items():
+        response.cookies.setdefault(name, cookie)
+    if content := getattr(response, "content", b""):
+        response["Content-Length"] = len(content)
+    return response
+
+
+def unavailable() -> JsonResponse:
+    detail = gettext("The server cannot answer right now. Try again in a moment.")
+    body = {"code": "unavailable", "detail": detail}
+    return JsonResponse(body, status=503, headers={"Retry-After": "1"})

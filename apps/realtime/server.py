@@ -1,0 +1,79 @@
+"""Daphne with the start and the orderly end that it lacks. Importing this installs its reactor."""
+
+import asyncio
+import gc
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from daphne.server import Server
+from django.core.management import CommandError
+from django.urls import get_resolver
+from twisted.internet import defer, reactor
+
+from apps.realtime.application import Application
+from apps.realtime.runtime import runtime
+
+BACKLOG = 2048  # The default of 50 drops a class that connects at once.
+
+
+class WebServer(Server):
+    def __init__(
+        self, interface: str, port: int, ready: Callable[[int], None], roles: Iterable[str]
+    ) -> None:
+        endpoint = f"tcp:port={port}:interface={interface}:backlog={BACKLOG}"
+        super().__init__(
+            Application(), [endpoint], ready_callable=self.on_listening, server_name=""
+        )
+        self.ready = ready
+        self.roles = roles
+        self.failure: BaseException | None = None
+
+    def serve(self) -> None:
+        """Calls `ready(port)` in a thread once requests are answered, and runs until stopped."""
+        get_resolver().url_patterns  # noqa: B018  Imports every view now, not on a request.
+        gc.freeze()  # A full collection would walk all the modules, with the loop stopped.
+        self.run()
+        if self.failure:
+            raise CommandError(str(self.failure))
+
+    def on_listening(self) -> None:
+        self.booting = asyncio.ensure_future(self.boot())
+
+    async def boot(self) -> None:
+        try:
+            await runtime.start(self.roles)
+            await runtime.pool.run(self.ready, self.listening_addresses[0][1])
+        except Exception as error:
+            self.failure = error
+            self.stop()
+
+    def listen_error(self, failure: Any) -> None:
+        self.failure = failure.value
+        self.stop()
+
+    def kill_all_applications(self) -> defer.Deferred[None]:
+        """Daphne's step before shutdown. Its own would cancel requests that are still held."""
+        for listener in self.listeners:
+            listener.addCallback(lambda port: port and port.stopListening())
+        return defer.Deferred.fromFuture(asyncio.ensure_future(self.wind_down()))
+
+    def listen_success(self, port: Any) -> Any:
+        super().listen_success(port)
+        return port
+
+    async def wind_down(self) -> None:
+        await runtime.stop()
+        running = [each.get("application_instance") for each in self.connections.values()]
+        if unfinished := [task for task in running if task and not task.done()]:
+            _, unfinished = await asyncio.wait(unfinished, timeout=2)  # type: ignore[assignment]
+        for task in unfinished:
+            task.cancel()
+
+
+def stop_with_the_reactor() -> None:
+    """For a daphne that we did not start: its own command, or `runserver`."""
+
+    def stop() -> defer.Deferred[None]:
+        return defer.Deferred.fromFuture(asyncio.ensure_future(runtime.stop()))
+
+    reactor.addSystemEventTrigger("before", "shutdown", stop)  # type: ignore[attr-defined]
