@@ -48,12 +48,12 @@ def pin(market: Market, start: date, end: date, seed: int) -> list[int]:
     if market.is_practice:
         rows = [pack(value) for value in _values(*practice.generate(start, end, seed))]
         return [row.pk for row in Series.objects.bulk_create(rows)]
-    current = market.series.exclude(kind=Series.Kind.EVENTS).filter(first_day__lte=end)
+    current = market.series.exclude(kind=Series.Kind.DOSSIER).filter(first_day__lte=end)
     return list(current.order_by("id").values_list("id", flat=True))
 
 
 def load(series_ids: Sequence[int], last: date) -> MarketData:
-    """From the first stored day to `last`."""
+    """From the first stored day (of an index, two years before any share's) to `last`."""
     rows = Series.objects.filter(id__in=series_ids)
     digests = tuple(sorted(rows.values_list("digest", flat=True)))
     if len(digests) != len(set(series_ids)):
@@ -66,7 +66,9 @@ def load(series_ids: Sequence[int], last: date) -> MarketData:
 
 def lay_out(values: Iterable[Value], last: date) -> MarketData:
     histories, rates, bonds = sort_out(values)
-    first = min((history.days[0].item() for history in histories), default=last)
+    first = (
+        store.first_laid_out((each.asset.kind, each.days[0].item()) for each in histories) or last
+    )
     return MarketData(_with_delistings(histories), first, last, rates, bonds)
 
 

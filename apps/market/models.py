@@ -13,6 +13,8 @@ class Market(models.Model):
     last_day = models.DateField(null=True, editable=False)
     survivors_only = models.BooleanField(default=False, editable=False)
     updated_at = models.DateTimeField(auto_now=True)
+    revision = models.PositiveIntegerField(default=0, editable=False)
+    renames = models.JSONField(default=list, editable=False)  # Pairs of tickers that a host joined.
 
     class Meta:
         ordering = ["name"]
@@ -34,7 +36,7 @@ class Series(models.Model):
         ASSET = "asset"
         BOND = "bond"
         RATE = "rate"
-        EVENTS = "events"  # Listed for a symbol whose prices have not come yet.
+        DOSSIER = "source"  # What sources said of a ticker. Only imports read it.
 
     # Set while this is the market's current version.
     market = models.ForeignKey(Market, models.SET_NULL, null=True, related_name="series")
@@ -57,3 +59,24 @@ class Series(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+
+class Download(models.Model):
+    """How far a market's download has come, so that the next one goes on from there."""
+
+    class Status(models.TextChoices):
+        RUNNING = "running"
+        STOPPING = "stopping"
+        ENDED = "ended"
+
+    market = models.OneToOneField(Market, models.CASCADE, related_name="download")
+    start = models.DateField()
+    symbols = models.JSONField(default=list)  # As asked for. Empty: the ready list.
+    ready_list = models.JSONField(default=list)
+    fetched = models.JSONField(default=dict)  # First and last day, by service and symbol.
+    status = models.CharField(max_length=8, choices=Status, default=Status.ENDED)
+    progress = models.JSONField(default=list)
+    alive_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return str(self.market)

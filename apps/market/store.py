@@ -7,9 +7,11 @@ import numpy as np
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext
 
 from apps.engine.calendar import Days, trading_calendar
 from apps.engine.history import AssetKind, History
+from apps.market.findings import DataError
 from apps.market.models import Market, Series
 from apps.market.packing import Value, pack
 
@@ -17,17 +19,26 @@ from apps.market.packing import Value, pack
 GRACE = timedelta(minutes=10)
 LONGEST_PLAYABLE_HOLE = 10  # Trading days on which nothing traded.
 SURVIVOR_TEST_DAYS = 365
+SHORT_GAPS_KEPT = 20
+INDEX_LEAD = timedelta(730)
+MOST_CELLS = 10_000_000  # Symbols times trading days: 400 MB in a running match.
 
 
 def describe(value: Value, **about: object) -> Series:
     """An unsaved row that tells what it covers, so that lists need not unpack it."""
     series = pack(value)
     if isinstance(value, History):
+        holes = gaps(value.days)
         about |= {
             "type": value.asset.kind,
             "name": value.asset.name,
             "actions": len(value.actions),
-            "gaps": [(str(a), str(b), count) for a, b, count in gaps(value.days)],
+            "missing": sum(count for _, _, count in holes),
+            "gaps": [
+                (str(before), str(after), count)
+                for number, (before, after, count) in enumerate(holes)
+                if number < SHORT_GAPS_KEPT or count > LONGEST_PLAYABLE_HOLE
+            ],
         }
     series.about = about
     return series
@@ -36,7 +47,10 @@ def describe(value: Value, **about: object) -> Series:
 def gaps(days: Days) -> list[tuple[date, date, int]]:
     """The days on each side of every hole, and how many trading days it lacks."""
     missing = np.busday_count(days[:-1] + 1, days[1:], busdaycal=trading_calendar())
-    return [(days[i].item(), days[i + 1].item(), int(missing[i])) for i in np.flatnonzero(missing)]
+    holes = np.flatnonzero(missing)
+    return list(
+        zip(days[holes].tolist(), days[holes + 1].tolist(), missing[holes].tolist(), strict=True)
+    )
 
 
 def lock_market(name: str) -> Market:
@@ -56,6 +70,7 @@ def put(market: Market, rows: Sequence[Series], drop: Iterable[tuple[str, str]] 
         row.market = market
     Series.objects.bulk_create(rows, batch_size=50)
     _summarise(market)
+    Series.objects.filter(market=None, kind=Series.Kind.DOSSIER).only("id").delete()
     drop_unused(Series.objects.filter(touched_at__lt=timezone.now() - GRACE))
 
 
@@ -64,8 +79,28 @@ def drop_unused(candidates: QuerySet[Series]) -> None:
     candidates.filter(market=None, **unused).only("id").delete()
 
 
+def first_laid_out(starts: Iterable[tuple[str, date]]) -> date | None:
+    """Given each asset's kind and first day. An index's distant past would only take memory."""
+    starts = list(starts)
+    tradable = [day for kind, day in starts if kind != AssetKind.INDEX]
+    earliest = min((day for _, day in starts), default=None)
+    return max(earliest, min(tradable) - INDEX_LEAD) if earliest and tradable else earliest
+
+
+def check_size(assets: Sequence[Series]) -> None:
+    first = first_laid_out((row.about.get("type", ""), row.first_day) for row in assets)
+    last = max((row.last_day for row in assets), default=None)
+    if first and last and len(assets) * _hole(first, last) > MOST_CELLS:
+        message = gettext(
+            "%(count)s symbols from %(first)s to %(last)s are too many for one market. "
+            "Pick some (--symbol), or use another market."
+        )
+        raise DataError(message % {"count": len(assets), "first": first.year, "last": last.year})
+
+
 def _summarise(market: Market) -> None:
-    assets = market.series.filter(kind=Series.Kind.ASSET).defer("data")
+    assets = list(market.series.filter(kind=Series.Kind.ASSET).defer("data"))
+    check_size(assets)
     tradable = [row for row in assets if row.about["type"] != AssetKind.INDEX]
     first, last = _longest_stretch(tradable) or (None, None)
     market.first_day, market.last_day = first, last
@@ -75,6 +110,7 @@ def _summarise(market: Market) -> None:
         and (last - first).days >= SURVIVOR_TEST_DAYS
         and all((last - row.last_day).days < 30 for row in tradable)
     )
+    market.revision += 1
     market.save()
 
 

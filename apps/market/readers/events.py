@@ -1,0 +1,107 @@
+"""Lists of dividends and splits."""
+
+import re
+from datetime import date
+
+import numpy as np
+from django.utils.translation import gettext
+
+from apps.engine.history import ActionKind
+from apps.market.findings import DataError, Finding, error_at
+from apps.market.quotes import Batch, Event, Floats, Listing, Per, median, next_trading_day
+from apps.market.readers import cells
+from apps.market.readers.cells import fold
+from apps.market.readers.table import Table
+
+KINDS = {
+    r"jcp|jscp|juros|jrs": ActionKind.JCP,
+    r"divid|rend|income|amortiza|rest cap|^$": ActionKind.DIVIDEND,
+    r"desdobra|grupamento|split": ActionKind.SPLIT,
+    r"bonifica|bonus": ActionKind.BONUS,
+}
+
+
+def event_kind(label: str) -> ActionKind | None:
+    return next((kind for words, kind in KINDS.items() if re.search(words, fold(label))), None)
+
+
+def lists_events(table: Table) -> bool:
+    """For a table whose only numbers are "values", which could be prices too."""
+    if table.options.holds:
+        return table.options.holds == "dividends"
+    if any(role in table for role in ("type", "last_with", "pay_date")):
+        return True
+    if re.search(r"divid|provent|rendim|jcp", fold(table.file)):
+        return True
+    days, _ = table.dates(daily=False)
+    steps = np.concatenate([np.diff(np.unique(days[rows])) for _, rows in table.by_symbol()])
+    if len(steps) > 1 and median(steps.astype(float)) < 4:
+        return False
+    raise DataError(gettext("These values could be prices or dividends. State which (--holds)."))
+
+
+def split_ratios(table: Table, role: str = "split") -> Floats:
+    """Written as 2, 2:1 or 2/1."""
+    if role not in table or not re.search("[:/]", "".join(table.columns[role])):
+        return table.numbers(role)
+    pairs = [[*re.split("[:/]", cell, maxsplit=1), "1"] for cell in table.columns[role]]
+    after, before = (
+        cells.numbers([pair[side] for pair in pairs], table.lines, table.mark) for side in (0, 1)
+    )
+    return after / np.where(before > 0, before, np.nan)
+
+
+def read_events(table: Table) -> Batch:
+    if "date" in table:
+        days = table.dates(daily=False)[0].tolist()
+    else:
+        days = list(map(next_trading_day, table.dates("last_with", daily=False)[0].tolist()))
+    amounts = split_ratios(table, "dividend" if "dividend" in table else "value").tolist()
+    ratios, pay_dates = split_ratios(table).tolist(), _pay_dates(table)
+    labels = table.columns.get("type") or [""] * len(days)
+    kinds = {label: event_kind(label) for label in set(labels)}
+    per = Per.LATEST if table.headers.startswith("date dividends") else Per.QUOTED  # Yahoo's.
+    batch = Batch()
+    for symbol, rows in table.by_symbol():
+        events = []
+        for row in rows.tolist():
+            kind, amount, ratio = kinds[labels[row]], amounts[row], ratios[row]
+            if not all(0 <= value < 1e7 for value in (amount, ratio) if not np.isnan(value)):
+                raise error_at(table.lines[row], gettext("The amount is negative or absurd."))
+            if kind in (ActionKind.SPLIT, ActionKind.BONUS):
+                ratio = _ratio(kind, labels[row], ratio if ratio > 0 else amount)
+            elif kind and amount > 0:
+                events.append(Event(kind, days[row], amount, per=per, pay_date=pay_dates[row]))
+            if kind and ratio > 0 and ratio != 1:
+                share_kind = kind if kind is ActionKind.BONUS else ActionKind.SPLIT
+                events.append(Event(share_kind, days[row], ratio))
+        batch.listings.append(Listing(symbol, _once(events), span=payout_span(events)))
+    if unknown := sorted(label[:30] for label, kind in kinds.items() if not kind):
+        batch.findings.append(Finding("other_events", values={"names": ", ".join(unknown[:5])}))
+    return batch
+
+
+def payout_span(events: list[Event]) -> tuple[date, date] | None:
+    days = [event.ex_date for event in events if event.is_payout]
+    return (min(days), max(days)) if days else None
+
+
+def _once(events: list[Event]) -> list[Event]:
+    """Equal instalments differ in their pay dates, so rows that are equal in all are repeats."""
+    return list(dict.fromkeys(events))
+
+
+def _ratio(kind: ActionKind, label: str, value: float) -> float:
+    if kind is ActionKind.BONUS:
+        return value if value > 1 else 1 + value
+    return 1 / value if "grupamento" in fold(label) and value > 1 else value
+
+
+def _pay_dates(table: Table) -> list[date | None]:
+    column = table.columns.get("pay_date", ())
+    known = [row for row, cell in enumerate(column) if cells.is_date(cell)]
+    days, _ = cells.dates(
+        [column[row] for row in known], table.lines[known], table.options.dates, "dmy", daily=False
+    )
+    by_row = dict(zip(known, days.tolist(), strict=True))
+    return [by_row.get(row) for row in range(len(table.lines))]
