@@ -16,6 +16,7 @@ from apps.market.findings import DataError
 from apps.market.jumps import round_ratio
 from apps.market.quotes import (
     CLOSE,
+    ONE_DAY,
     OPEN,
     PRICES,
     SCALE,
@@ -62,7 +63,7 @@ def own_listing(quotes: Quotes) -> Listing | None:
         msgspec.structs.replace(event, close_before=_close_before(paid, event)) for event in payouts
     ]
     # An event on the first day cannot be told from these prices.
-    span = (piece.days[0] + 1).item(), piece.days[-1].item()
+    span = (piece.days[0] + ONE_DAY).item(), piece.days[-1].item()
     return Listing(quotes.symbol, events, Trust.WITH_PRICES, span)
 
 

@@ -8,7 +8,7 @@ from apps.market.models import Market, Series
 @admin.register(Market)
 class MarketAdmin(admin.ModelAdmin):
     list_display = ["name", "first_day", "last_day", "survivors_only", "updated_at"]
-    readonly_fields = list_display
+    readonly_fields = ["first_day", "last_day", "survivors_only", "updated_at"]
     search_fields = ["name"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:

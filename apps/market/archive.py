@@ -7,7 +7,7 @@ import msgspec
 import numpy as np
 from django.utils.translation import gettext
 
-from apps.engine.history import Action, History
+from apps.engine.history import Action, AssetKind, History
 from apps.market.findings import DataError
 from apps.market.models import Series
 from apps.market.packing import RATE_NAMES, RateSeries, Value, pack, unpack
@@ -30,7 +30,7 @@ def restore(content: bytes) -> list[int]:
         inflater = zlib.decompressobj()
         parts = msgspec.msgpack.decode(inflater.decompress(content, MOST_BYTES), type=list[bytes])
         values = [unpack(part) for part in parts[: MOST_SERIES + 1]]
-        sound = inflater.eof and len(parts) <= MOST_SERIES and all(map(_is_sound, values))
+        sound = inflater.eof and len(parts) <= MOST_SERIES and all(map(is_sound, values))
     except zlib.error, msgspec.DecodeError, ValueError, ArithmeticError, DataError:
         sound = False
     rows = [pack(value) for value in values] if sound else []
@@ -40,7 +40,7 @@ def restore(content: bytes) -> list[int]:
     return [row.pk for row in Series.objects.bulk_create(rows, batch_size=50)]
 
 
-def _is_sound(value: Value) -> bool:
+def is_sound(value: Value) -> bool:
     if isinstance(value, RateSeries):
         rates = value.values.values()
         return value.name in RATE_NAMES and bool(rates) and all(-1 < rate < 100 for rate in rates)
@@ -50,7 +50,10 @@ def _is_sound(value: Value) -> bool:
     if not isinstance(value, History):
         return bool((value.buy_price >= 0).all() and (value.sell_price >= 0).all())
     top, bottom = np.maximum(value.open, value.close), np.minimum(value.open, value.close)
-    ordered = (value.low > 0) & (value.low <= bottom) & (top <= value.high) & (value.high <= 10**15)
+    highest = 10**18 if value.asset.kind is AssetKind.INDEX else 10**15
+    ordered = (
+        (value.low > 0) & (value.low <= bottom) & (top <= value.high) & (value.high <= highest)
+    )
     return bool(
         clean_symbol(value.asset.symbol) == value.asset.symbol
         and len(value.asset.name) + len(value.asset.sector) <= 100

@@ -15,7 +15,7 @@ from apps.market.quotes import CLOSE, HIGH, LOW, MARK, OPEN, VOLUME, Floats, Mas
 SUSPECT, HUGE = log(1.4), log(1.8)
 MARKED = log(1.04)  # Where B3 flags an event, a gap this small already tells its size.
 WHOLE_RATIOS = (1.5, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40, 50, 80, 100, 200, 500, 1000)
-BONUS_RATIOS = (1.05, 1.1, 1.15, 1.2, 1.25, 1.3, 4 / 3, 1.4, 2.5, 9)
+BONUS_RATIOS = (1.05, 1.1, 1.15, 1.2, 1.25, 1.3, 4 / 3, 1.4, 2.5)
 LONGEST_SPIKE = 3
 BEFORE, AFTER = 20, 5
 LONG_HALT = np.timedelta64(30, "D")
@@ -51,7 +51,7 @@ def find_spikes(piece: Piece, expected: Floats) -> Mask:
     """
     moves = np.log(piece.bars[1:, CLOSE] / expected)
     spikes = np.zeros(len(piece.days), bool)
-    for start in np.flatnonzero(np.abs(moves) > HUGE):
+    for start in np.flatnonzero(np.abs(moves) > HUGE).tolist():
         if spikes[start] or _is_a_tick_or_two(piece, start + 1, expected):
             continue
         back = np.abs(np.cumsum(moves[start : start + LONGEST_SPIKE + 1])) < 0.15

@@ -24,6 +24,7 @@ MARK = 6  # 1 while B3 flags the share as ex-bonus, ex-split or ex-grouping.
 SCALE = 7  # What the source's prices were multiplied by, to undo splits.
 COLUMNS = 8
 PRICES = slice(OPEN, VOLUME)
+ONE_DAY = np.timedelta64(1, "D")
 
 
 class Basis(StrEnum):

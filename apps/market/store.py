@@ -14,6 +14,7 @@ from apps.engine.history import AssetKind, History
 from apps.market.findings import DataError
 from apps.market.models import Market, Series
 from apps.market.packing import Value, pack
+from apps.market.quotes import ONE_DAY
 
 # A version that was just replaced may be about to be pinned by a match that is being created.
 GRACE = timedelta(minutes=10)
@@ -46,7 +47,7 @@ def describe(value: Value, **about: object) -> Series:
 
 def gaps(days: Days) -> list[tuple[date, date, int]]:
     """The days on each side of every hole, and how many trading days it lacks."""
-    missing = np.busday_count(days[:-1] + 1, days[1:], busdaycal=trading_calendar())
+    missing = np.busday_count(days[:-1] + ONE_DAY, days[1:], busdaycal=trading_calendar())
     holes = np.flatnonzero(missing)
     return list(
         zip(days[holes].tolist(), days[holes + 1].tolist(), missing[holes].tolist(), strict=True)

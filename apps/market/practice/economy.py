@@ -1,54 +1,72 @@
 """Inflation wanders, and a central bank chases it."""
 
+from dataclasses import dataclass
 from datetime import date, timedelta
 from decimal import Decimal
+from itertools import accumulate
 
 import numpy as np
+from numpy.random import Generator
 
-from apps.engine.calendar import banking_days
+from apps.engine.calendar import Days, banking_days
 from apps.engine.history import Rates
 from apps.engine.money import round_half_up
+from apps.market.quotes import Floats
 
+YEAR = 252
 USUAL_INFLATION, USUAL_REAL_RATE = 0.05, 0.045
+INFLATION_MEMORY_YEARS = 1.7
 STEP = Decimal("0.0025")
 CDI_UNDER_TARGET = Decimal("0.001")
 BANKING_DAYS_BETWEEN_MEETINGS = 32
 TR_IS_ZERO_UP_TO = Decimal("0.085")
 
 
-def generate_rates(rng: np.random.Generator, first: date, last: date) -> Rates:
-    rates = Rates()
+@dataclass(frozen=True, slots=True)
+class Economy:
+    """The published rates and, by banking day, the yearly figures behind them."""
+
+    rates: Rates
+    days: Days
+    inflation: Floats
+    wanted: Floats  # Where the central bank is heading.
+    cdi: Floats
+
+
+def generate_economy(rng: Generator, first: date, last: date) -> Economy:
     first = date(first.year - 1, first.month, 1)  # So that twelve months of inflation can be shown.
-    trend = _inflation(rng, first, last, rates)
-    days = banking_days(first, last).tolist()
-    steps = _wanted_steps(trend[first])
+    days = banking_days(first, last)
+    inflation = USUAL_INFLATION + wander(rng, len(days), 0.018, INFLATION_MEMORY_YEARS)
+    wanted = np.maximum(0.02, USUAL_REAL_RATE + inflation + 0.6 * (inflation - USUAL_INFLATION))
+    rates, cdi = Rates(ipca=_ipca(rng, days, inflation)), np.empty(len(days))
+    steps = round(wanted[0] / float(STEP))
     for meeting in range(0, len(days), BANKING_DAYS_BETWEEN_MEETINGS):
-        term = days[meeting : meeting + BANKING_DAYS_BETWEEN_MEETINGS]
-        distance = _wanted_steps(trend[term[0].replace(day=1)]) - steps
-        steps += max(-4, min(4, round(distance / 4)))
-        _hold(rates, steps * STEP, term)
-    return rates
+        term = slice(meeting, meeting + BANKING_DAYS_BETWEEN_MEETINGS)
+        steps += max(-4, min(4, round((wanted[meeting] / float(STEP) - steps) / 4)))
+        _hold(rates, steps * STEP, days[term].tolist())
+        cdi[term] = float(steps * STEP - CDI_UNDER_TARGET)
+    return Economy(rates, days, inflation, wanted, cdi)
 
 
-def _inflation(
-    rng: np.random.Generator, first: date, last: date, rates: Rates
-) -> dict[date, float]:
-    """Fills in the IPCA, and gives the yearly trend behind it."""
-    trend, level = {}, rng.normal(USUAL_INFLATION, 0.015)
-    for month in np.arange(np.datetime64(first, "M"), np.datetime64(last, "M") + 1).tolist():
-        level += 0.05 * (USUAL_INFLATION - level) + rng.normal(0, 0.006)
-        trend[month] = level
-        rates.ipca[month] = Decimal(round((level / 12 + rng.normal(0, 0.002)) * 1e4)).scaleb(-4)
-    return trend
+def wander(rng: Generator, count: int, deviation: float, memory_years: float) -> Floats:
+    """A daily series that drifts back to zero."""
+    kept = float(np.exp(-1 / (YEAR * memory_years)))
+    shocks = rng.normal(0, deviation, count)
+    shocks[1:] *= (1 - kept**2) ** 0.5
+    return np.array(list(accumulate(shocks.tolist(), lambda level, shock: kept * level + shock)))
 
 
-def _wanted_steps(inflation: float) -> int:
-    wanted = USUAL_REAL_RATE + inflation + 0.6 * (inflation - USUAL_INFLATION)
-    return round(max(0.02, wanted) / float(STEP))
+def _ipca(rng: Generator, days: Days, inflation: Floats) -> dict[date, Decimal]:
+    months, firsts = np.unique(days.astype("M8[M]"), return_index=True)
+    points = np.rint(1e4 * (inflation[firsts] / 12 + rng.normal(0, 0.002, len(months))))
+    return {
+        month: Decimal(int(value)).scaleb(-4)
+        for month, value in zip(months.tolist(), points, strict=True)
+    }
 
 
 def _hold(rates: Rates, target: Decimal, term: list[date]) -> None:
-    daily = Decimal((1 + float(target - CDI_UNDER_TARGET)) ** (1 / 252) - 1)
+    daily = Decimal((1 + float(target - CDI_UNDER_TARGET)) ** (1 / YEAR) - 1)
     by_day = dict.fromkeys(term, round_half_up(daily, 8))
     rates.cdi.update(by_day)
     rates.selic.update(by_day)

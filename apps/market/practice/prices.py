@@ -4,16 +4,14 @@ from decimal import Decimal
 
 import numpy as np
 from numpy.random import Generator
-from numpy.typing import NDArray
 
 from apps.engine.calendar import Days, trading_calendar
 from apps.engine.history import Action, ActionKind, Asset, AssetKind, History
 from apps.engine.money import MICROS_PER_CENT
 from apps.market.practice.companies import INDEX, INDEX_FUND, PROPERTY_FUNDS, SHARES
+from apps.market.practice.economy import YEAR
+from apps.market.quotes import Floats
 
-type Floats = NDArray[np.float64]
-
-YEAR = 252
 PREMIUM = 0.045 / YEAR
 FUND_FEE = 0.002 / YEAR
 CALM_DAYS, WILD_DAYS, WILDNESS = 220, 45, 2.1

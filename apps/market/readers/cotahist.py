@@ -150,9 +150,9 @@ class _Reader:
         if self.parts:
             codes, days, bars = (np.concatenate(column) for column in zip(*self.parts, strict=True))
             groups = np.split(codes.argsort(kind="stable"), np.bincount(codes).cumsum()[:-1])
-            for code, rows in enumerate(groups):
+            for number, rows in enumerate(groups):
                 piece = Piece(days[rows], bars[rows], Basis.RAW, certain=True, official=True)
-                batch.quotes.append(_quotes(self.samples[code].decode("latin-1"), piece))
+                batch.quotes.append(_quotes(self.samples[number].decode("latin-1"), piece))
         return batch
 
 

@@ -101,9 +101,10 @@ def _set_volume(quotes: Quotes, shares: Floats, reais: Floats, stated: str) -> b
         in_reais = stated == "reais"
     else:
         turnover = median((given * close)[given > 0])
-        in_reais = has_reais or (is_b3_ticker(quotes.symbol) and turnover > IMPOSSIBLE_TURNOVER)
+        impossible = is_b3_ticker(quotes.symbol) and turnover > IMPOSSIBLE_TURNOVER
+        in_reais = bool(has_reais) or impossible
     quotes.piece.bars[:, VOLUME] = given / np.where(close > 0, close, np.nan) if in_reais else given
-    return bool(in_reais)
+    return in_reais
 
 
 def _events(days: Days, columns: dict[ActionKind, Floats], rows: NDArray[np.intp]) -> list[Event]:
@@ -132,4 +133,4 @@ def _basis(table: Table, close: str, bars: Floats, shares: Floats, reais: Floats
 
 def _is_off_the_tick(bars: Floats) -> bool:
     cents = 100 * bars[np.isfinite(bars[:, CLOSE]), CLOSE]
-    return np.count_nonzero(np.abs(cents - np.rint(cents)) > 0.01) > len(cents) / 4
+    return int((np.abs(cents - np.rint(cents)) > 0.01).sum()) > len(cents) / 4

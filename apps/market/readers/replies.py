@@ -72,7 +72,7 @@ def _piece(stamps: list[int], columns: list[list[float | None]], offset: int) ->
 
 def _day(stamps: Any, offset: int) -> Any:
     # An hour is added because `offset` is today's, and a bar may be stamped at midnight in summer.
-    return (np.array(stamps, "M8[s]") + offset + 3600).astype("M8[D]")
+    return (np.array(stamps, "M8[s]") + np.timedelta64(offset + 3600, "s")).astype("M8[D]")
 
 
 def _yahoo(chart: dict[str, Any]) -> Batch:

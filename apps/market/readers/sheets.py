@@ -59,7 +59,7 @@ def sheets(content: bytes) -> Iterator[tuple[str, Rows]]:
     if content.startswith(b"PK"):
         _check_size(zipfile.ZipFile(io.BytesIO(content)))
     try:
-        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in book.sheet_names:
             rows = _as_text(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
             if rows:

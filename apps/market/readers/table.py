@@ -212,7 +212,7 @@ def _body(
         filled = [cell for cell in row if cell.strip()]
         dated = key < len(row) and is_date(row[key])
         if index == last and len(row) < width and (dated or not ends_well) and len(body) > 1:
-            findings.append(Finding.at("cut", [lines[index]]))
+            findings.append(Finding.at("cut", [start + 1 + index]))
         elif dated and len(row) >= width and not any(map(str.strip, row[width:])):
             del row[width:]
             continue
@@ -221,9 +221,9 @@ def _body(
             continue
         elif dated or _is_broken_row(row, key):
             message = gettext("This row does not match the header: “%(text)s”.")
-            raise error_at(lines[index], message % {"text": " | ".join(row)[:60]})
+            raise error_at(start + 1 + index, message % {"text": " | ".join(row)[:60]})
         elif filled and not any(role_of(cell) in ("date", "close") for cell in filled):
-            notes.append(lines[index])
+            notes.append(start + 1 + index)
         dropped.append(index)
     if dropped:
         gone = set(dropped)
@@ -239,7 +239,7 @@ def _lacks_only_blanks(row: list[str], header: list[str]) -> bool:
 
 
 def _is_broken_row(row: list[str], key: int) -> bool:
-    """A row of numbers without a date, unlike a total or a note, may be a day that would be lost."""
+    """Numbers without a date, unlike a total or a note, may be a day that would be lost."""
     label = fold(" ".join(cell for cell in row if not re.search(r"\d", cell)))
     if re.search(r"\b(total|totais|sum|soma|media|average|mean|fonte|source)\b", label):
         return False
