@@ -26,10 +26,8 @@ EMBEDDED = not REDIS_URL
 PUBLIC_URL = env("PREGAO_PUBLIC_URL", default="").rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("PREGAO_HOSTS", default=[])]
 # Private hosts, each with or without a port, that flows and notifications may call.
-OUTBOUND_ALLOWED = [
-    each.strip().lower() for each in env.list("PREGAO_OUTBOUND_ALLOWED", default=[])
-]
-# Outside databases that hosts' flows may read: PREGAO_FLOW_DATABASE_SCHOOL=postgres://… is "school".
+OUTBOUND_ALLOWED = env("PREGAO_OUTBOUND_ALLOWED", default="").lower().replace(",", " ").split()
+# Databases that hosts' flows may read: PREGAO_FLOW_DATABASE_SCHOOL=postgres://… is "school".
 FLOW_DATABASES = {
     name.removeprefix("PREGAO_FLOW_DATABASE_").lower(): url
     for name, url in env.ENVIRON.items()
