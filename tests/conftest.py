@@ -9,6 +9,7 @@ from apps.accounts.throttle import limiter
 from apps.realtime.runtime import ALL_ROLES, runtime
 from project.translations import compile_catalogues
 from tests.clients import http_client
+from tests.ntfy_server import ntfy_server  # noqa: F401
 from tests.servers import Home
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

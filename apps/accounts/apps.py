@@ -5,3 +5,9 @@ from django.utils.translation import gettext_lazy as _
 class AccountsConfig(AppConfig):
     name = "apps.accounts"
     verbose_name = _("Hosts")
+
+    def ready(self) -> None:
+        from apps.accounts.ntfy import Sender
+        from apps.realtime.runtime import runtime
+
+        runtime.add_service("worker", Sender)

@@ -47,3 +47,33 @@ class Token(models.Model):
 
 def digest_of(secret: str) -> str:
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+class Push(models.Model):
+    """A message for ntfy. Sent ones stay for a day, to be counted against its limits."""
+
+    class Status(models.TextChoices):
+        WAITING = "waiting"
+        SENT = "sent"
+        JOINED = "joined"  # Sent inside another.
+        FAILED = "failed"
+
+    server = models.CharField(max_length=200)
+    topic = models.CharField(max_length=64)  # A secret: whoever knows it reads the messages.
+    title = models.TextField()
+    message = models.TextField()
+    click = models.TextField(blank=True)
+    status = models.CharField(max_length=7, choices=Status, default=Status.WAITING)
+    attempts = models.PositiveSmallIntegerField(default=0)
+    problem = models.TextField(blank=True)
+    created_at = models.DateTimeField(default=timezone.now)
+    due_at = models.DateTimeField(default=timezone.now)  # Once sent, when that was.
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["status", "due_at"]),
+            models.Index(fields=["topic", "status"]),
+        ]
+
+    def __str__(self) -> str:
+        return self.title
