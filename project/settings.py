@@ -121,6 +121,20 @@ REST_FRAMEWORK = {
     "EXCEPTION_HANDLER": "apps.accounts.api.handle_error",
 }
 
+# Where `fetch_market` goes. An empty address switches a source off.
+MARKET_SERVICES = {
+    name: env(f"PREGAO_{name.upper()}_URL", default=url).rstrip("/")
+    for name, url in {
+        "yahoo": "https://query2.finance.yahoo.com",
+        "cotahist": "https://bvmf.bmfbovespa.com.br/InstDados/SerHist",
+        "b3_events": "https://sistemaswebb3-listados.b3.com.br/listedCompaniesProxy/CompanyCall",
+        "bcb": "https://api.bcb.gov.br",
+        "tesouro": "https://www.tesourotransparente.gov.br/ckan/dataset/"
+        "df56aa42-484a-4a59-8184-7676580c81e3/resource/796d2059-14e9-44e3-80c9-2d9e30b405c1/download",
+    }.items()
+}
+DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
+
 LANGUAGE_CODE = "pt-br"
 LANGUAGES = [("pt-br", "Português"), ("en", "English")]
 LOCALE_PATHS = sorted(path for path in (BASE_DIR / "locale").glob("*") if path.is_dir())

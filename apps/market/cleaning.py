@@ -53,17 +53,9 @@ class Cleaner:
             self.findings.append(Finding.at(code, lines, self.quotes.symbol, self.quotes.file))
         return found
 
-    def _keep(self, rows: Mask | NDArray[np.intp]) -> None:
-        quotes = self.quotes
-        quotes.piece = quotes.piece.rows(rows)
-        if quotes.seconds is not None:
-            quotes.seconds = quotes.seconds[rows]
-        if quotes.adjusted_close is not None:
-            quotes.adjusted_close = quotes.adjusted_close[rows]
-
     def _set_aside(self, code: str, rows: Mask) -> None:
         if self._note(code, rows):
-            self._keep(~rows)
+            self.quotes.keep(~rows)
 
     def _set_aside_unusable(self) -> None:
         self._set_aside("no_close", np.isnan(self.piece.bars[:, CLOSE]))
@@ -85,7 +77,7 @@ class Cleaner:
         moments = self._moments()
         if (moments[1:] > moments[:-1]).all():
             return
-        self._keep(moments.argsort(kind="stable"))
+        self.quotes.keep(moments.argsort(kind="stable"))
         figures = np.nan_to_num(self.piece.bars[:, : VOLUME + 1])
         same = (np.diff(self._moments()) == 0) & (figures[1:] == figures[:-1]).all(1)
         self._set_aside("duplicate", np.r_[False, same])
@@ -119,7 +111,7 @@ class Cleaner:
         if changes.all():
             return
         first = np.flatnonzero(np.r_[True, changes])
-        self._keep(np.r_[changes, True])
+        self.quotes.keep(np.r_[changes, True])
         joined = self.piece.bars
         joined[:, OPEN] = bars[first, OPEN]
         for column, join in ((HIGH, np.maximum), (LOW, np.minimum), (VOLUME, np.add)):

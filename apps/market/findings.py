@@ -18,6 +18,7 @@ WORDING = {
     ),
     "other_bonds": gettext_lazy("Skipped: bonds that the game does not offer (%(names)s)."),
     "other_currency": gettext_lazy("Skipped: prices from before the real."),
+    "foreign_currency": gettext_lazy("The prices are in %(currency)s: taken as reais."),
     "no_close": gettext_lazy("No closing price: set aside."),
     "bad_price": gettext_lazy("Zero, negative or absurd value: set aside."),
     "high_under_low": gettext_lazy("High under the low: set aside."),

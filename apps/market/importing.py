@@ -8,6 +8,7 @@ from datetime import date
 
 import msgspec
 import numpy as np
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils.translation import gettext
 
@@ -26,6 +27,10 @@ from apps.market.well_known import RENAMES
 
 ATTEMPTS = 3
 SAID_OF_AN_INDEX_FOR_NOTHING = {"no_volume", "volume_in_reais"}
+
+
+class NothingToImport(DataError):
+    pass
 
 
 @dataclass(slots=True)
@@ -51,12 +56,12 @@ def check_name(name: str) -> str:
     return name
 
 
-def import_batch(name: str, batch: Batch, options: Options) -> Plan:
+def import_batch(name: str, batch: Batch, options: Options, by: User | None = None) -> Plan:
     """Whole or not at all. The database is not locked while the work is done."""
     prepared = prepare(batch, options)
     for _ in range(ATTEMPTS):
         plan = plan_import(name, prepared, options)
-        if _save(plan):
+        if _save(plan, by):
             return plan
     raise DataError(gettext("Another import keeps changing this market. Try again."))
 
@@ -79,7 +84,7 @@ def prepare(batch: Batch, options: Options) -> Batch:
     ]
     if not ready.subjects():
         causes = "; ".join(map(str, ready.findings[:3]))
-        raise DataError(f"{gettext('Nothing to import.')} {causes}".strip())
+        raise NothingToImport(f"{gettext('Nothing to import.')} {causes}".strip())
     return ready
 
 
@@ -97,9 +102,9 @@ def plan_import(name: str, batch: Batch, options: Options) -> Plan:
 
 
 @transaction.atomic
-def _save(plan: Plan) -> bool:
+def _save(plan: Plan, by: User | None) -> bool:
     """False if the market changed after the plan was made."""
-    market = store.lock_market(plan.name)
+    market = store.lock_market(plan.name, by)
     if market.revision != (plan.based_on.revision if plan.based_on else 0):
         return False
     market.renames = plan.renames

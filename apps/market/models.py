@@ -1,13 +1,22 @@
+from datetime import date, timedelta
+
+from django.contrib.auth.models import User
 from django.db import models
+from django.utils import timezone
 from django.utils.translation import gettext, gettext_lazy
 
 PRACTICE = "practice"
+RANKING_DAYS = timedelta(
+    90
+)  # The ready list is of what traded most in these days before the start.
 
 
 class Market(models.Model):
     """A named set of series. The practice market has none: each match generates its own."""
 
     name = models.CharField(gettext_lazy("name"), max_length=60, unique=True)
+    # The host who made it on a page. Every host may play it.
+    owner = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
     # The dates that can be played. Empty until something tradable has two days of prices.
     first_day = models.DateField(null=True, editable=False)
     last_day = models.DateField(null=True, editable=False)
@@ -27,6 +36,9 @@ class Market(models.Model):
     @property
     def is_practice(self) -> bool:
         return self.name == PRACTICE
+
+    def may_be_changed_by(self, user: User) -> bool:
+        return not self.is_practice and (user.is_superuser or self.owner_id == user.pk)
 
 
 class Series(models.Model):
@@ -76,7 +88,11 @@ class Download(models.Model):
     fetched = models.JSONField(default=dict)  # First and last day, by service and symbol.
     status = models.CharField(max_length=8, choices=Status, default=Status.ENDED)
     progress = models.JSONField(default=list)
-    alive_at = models.DateTimeField(auto_now_add=True)
+    alive_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return str(self.market)
+
+    @property
+    def history_start(self) -> date:
+        return date((self.start - RANKING_DAYS).year, 1, 1)

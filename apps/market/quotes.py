@@ -112,6 +112,13 @@ class Quotes:
     kind: AssetKind | None = None
     name: str = ""
 
+    def keep(self, rows: Mask | NDArray[np.intp]) -> None:
+        self.piece = self.piece.rows(rows)
+        if self.seconds is not None:
+            self.seconds = self.seconds[rows]
+        if self.adjusted_close is not None:
+            self.adjusted_close = self.adjusted_close[rows]
+
 
 @dataclass(slots=True)
 class Batch:

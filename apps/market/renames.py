@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from apps.engine.calendar import Days
 from apps.engine.history import Action, ActionKind
 from apps.market.dossier import Dossier
 
@@ -19,13 +20,22 @@ def families(pairs: Iterable[tuple[str, str]]) -> dict[str, frozenset[str]]:
     return family
 
 
+def _own_days(name: str, members: Mapping[str, Dossier]) -> Days:
+    """Yahoo files a share's whole past under its latest name. B3's record tells whose a day is."""
+    others = [each for other in members if other != name for each in members[other].pieces]
+    days = []
+    for piece in members[name].pieces:
+        own = piece.days
+        for other in others:
+            if other.official and not piece.official and np.isin(own, other.days).any():
+                own = own[own > other.days[-1]]
+        days.append(own)
+    return np.unique(np.concatenate(days))
+
+
 def join(members: Mapping[str, Dossier]) -> tuple[str, Dossier, list[Action]] | None:
     """The latest name, one dossier and the renames. None if two names traded on the same day."""
-    own_days = {
-        name: np.unique(np.concatenate([piece.days for piece in dossier.pieces]))
-        for name, dossier in members.items()
-        if dossier.pieces
-    }
+    own_days = {name: _own_days(name, members) for name in members if members[name].pieces}
     if len(own_days) < 2:
         return None
     days = np.concatenate(list(own_days.values()))

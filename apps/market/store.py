@@ -1,9 +1,11 @@
 """Writing series: a market's current versions are swapped in one transaction, never edited."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
 import numpy as np
+from django.contrib.auth.models import User
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -12,15 +14,16 @@ from django.utils.translation import gettext
 from apps.engine.calendar import Days, trading_calendar
 from apps.engine.history import AssetKind, History
 from apps.market.findings import DataError
-from apps.market.models import Market, Series
+from apps.market.models import Download, Market, Series
 from apps.market.packing import Value, pack
-from apps.market.quotes import ONE_DAY
+from apps.market.quotes import ONE_DAY, next_trading_day
 
 # A version that was just replaced may be about to be pinned by a match that is being created.
 GRACE = timedelta(minutes=10)
 LONGEST_PLAYABLE_HOLE = 10  # Trading days on which nothing traded.
 SURVIVOR_TEST_DAYS = 365
 SHORT_GAPS_KEPT = 20
+MOST_MARKETS_A_HOST = 20
 INDEX_LEAD = timedelta(730)
 MOST_CELLS = 10_000_000  # Symbols times trading days: 400 MB in a running match.
 
@@ -54,10 +57,32 @@ def gaps(days: Days) -> list[tuple[date, date, int]]:
     )
 
 
-def lock_market(name: str) -> Market:
-    """Inside a transaction: two imports into one market take turns."""
-    Market.objects.get_or_create(name=name)
-    return Market.objects.select_for_update().get(name=name)
+def lock_market(name: str, by: User | None = None) -> Market:
+    """Inside a transaction: two imports into one market take turns. A command has no `by`."""
+    check_allowed(name, by)
+    Market.objects.get_or_create(name=name, defaults={"owner": by})
+    market = Market.objects.select_for_update().get(name=name)
+    check_allowed(name, by)  # Another host may have made it meanwhile.
+    return market
+
+
+def check_allowed(name: str, by: User | None) -> None:
+    if by is None or by.is_superuser:
+        return
+    market = Market.objects.filter(name=name).first()
+    if market and not market.may_be_changed_by(by):
+        message = gettext("“%(name)s” is another host's market. Choose another name.")
+        raise DataError(message % {"name": name})
+    if not market and Market.objects.filter(owner=by).count() >= MOST_MARKETS_A_HOST:
+        message = gettext("You have %(limit)s markets already. Delete one first.")
+        raise DataError(message % {"limit": MOST_MARKETS_A_HOST})
+
+
+@transaction.atomic
+def delete_market(market: Market) -> None:
+    """Matches keep the versions that they pinned."""
+    put(market, [], market.series.values_list("kind", "key"))
+    market.delete()
 
 
 @transaction.atomic
@@ -104,15 +129,32 @@ def _summarise(market: Market) -> None:
     check_size(assets)
     tradable = [row for row in assets if row.about["type"] != AssetKind.INDEX]
     first, last = _longest_stretch(tradable) or (None, None)
-    market.first_day, market.last_day = first, last
+    market.first_day, market.last_day = first and last and _fair_start(market, first, last), last
     market.survivors_only = bool(
         first
         and last
         and (last - first).days >= SURVIVOR_TEST_DAYS
-        and all((last - row.last_day).days < 30 for row in tradable)
+        and not _some_left(tradable, last)
     )
     market.revision += 1
     market.save()
+
+
+def _fair_start(market: Market, first: date, last: date) -> date:
+    """A ready list was chosen on its start date, so to play earlier would be to know the future."""
+    download = Download.objects.filter(market=market).first()
+    if not (download and download.ready_list and download.history_start <= first):
+        return first
+    start = next_trading_day(download.start - timedelta(1))
+    return start if first < start < last else first
+
+
+def _some_left(tradable: Sequence[Series], last: date) -> bool:
+    """Where most symbols stop on one day, it is their files that end."""
+    ends = Counter(row.last_day for row in tradable)
+    return any(
+        (last - day).days >= 30 and count <= len(tradable) / 2 for day, count in ends.items()
+    )
 
 
 def _longest_stretch(rows: Sequence[Series]) -> tuple[date, date] | None:

@@ -49,6 +49,10 @@ def open_paths(paths: Iterable[Path]) -> Iterator[File]:
 
 def read_files(files: Iterable[File], options: Options) -> Batch:
     """Raises `DataError` at the first file that cannot be read."""
+    return _chosen(read_unfiltered(files, options), options.symbols)
+
+
+def read_unfiltered(files: Iterable[File], options: Options) -> Batch:
     batch, rows, count = Batch(), 0, 0
     for count, (name, stream) in enumerate(files, 1):
         try:
@@ -61,7 +65,7 @@ def read_files(files: Iterable[File], options: Options) -> Batch:
             raise DataError(gettext("Too much for one import. Bring it in parts."))
         if count > 1 and len(options.symbols) == 1 and _was_misnamed(batch, options.symbols[0]):
             raise DataError(gettext("One symbol was stated for files that name different ones."))
-    return _chosen(batch, options.symbols)
+    return batch
 
 
 def _was_misnamed(batch: Batch, symbol: str) -> bool:

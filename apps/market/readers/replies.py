@@ -1,6 +1,8 @@
 """The JSON of Yahoo's chart, brapi and B3's event lists."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import date, datetime
 from typing import Any
 
@@ -8,7 +10,7 @@ import numpy as np
 from django.utils.translation import gettext
 
 from apps.engine.history import PAYOUTS, ActionKind
-from apps.market.findings import DataError
+from apps.market.findings import DataError, Finding
 from apps.market.quotes import (
     VOLUME,
     Basis,
@@ -44,7 +46,7 @@ MALFORMED = (LookupError, TypeError, ValueError, AttributeError, ArithmeticError
 
 def read_reply(body: Any, file: str, options: Options) -> Batch | None:
     """None if it is none of these services'."""
-    try:
+    with expected_form():
         if isinstance(body, list) and body and "cashDividends" in body[0]:
             body = body[0]
         if not isinstance(body, dict):
@@ -59,9 +61,22 @@ def read_reply(body: Any, file: str, options: Options) -> Batch | None:
             return Batch(listings=[_b3_payouts(results, name_symbol(file, options))])
         if results and "symbol" in results[0]:
             return Batch([_brapi(each | each.get("data", {})) for each in results])
+    return None
+
+
+def read_service_reply(body: Any, symbol: str) -> Batch:
+    with expected_form():
+        if (batch := read_reply(body, "", Options(symbols=(symbol,)))) is None:
+            raise ValueError
+    return batch
+
+
+@contextmanager
+def expected_form() -> Iterator[None]:
+    try:
+        yield
     except MALFORMED:
         raise DataError(gettext("The JSON does not have the expected form.")) from None
-    return None
 
 
 def _piece(stamps: list[int], columns: list[list[float | None]], offset: int) -> Piece:
@@ -106,7 +121,9 @@ def _yahoo(chart: dict[str, Any]) -> Batch:
         if value > 0
     ]
     piece.certain = True
-    return Batch([quotes])
+    currency = str(meta.get("currency") or "BRL")[:5]
+    foreign = Finding("foreign_currency", quotes.symbol, values={"currency": currency})
+    return Batch([quotes], findings=[foreign] * (currency != "BRL"))
 
 
 def _brapi(result: dict[str, Any]) -> Quotes:
