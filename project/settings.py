@@ -133,6 +133,17 @@ MARKET_SERVICES = {
         "df56aa42-484a-4a59-8184-7676580c81e3/resource/796d2059-14e9-44e3-80c9-2d9e30b405c1/download",
     }.items()
 }
+# Live feeds: see docs/desk.md. None is called until a desk or a match chooses it.
+YAHOO_STREAM_URL = env(
+    "PREGAO_YAHOO_STREAM_URL", default="wss://streamer.finance.yahoo.com/?version=2"
+)
+BRAPI_URL = env("PREGAO_BRAPI_URL", default="https://brapi.dev").rstrip("/")
+BRAPI_TOKEN = env("PREGAO_BRAPI_TOKEN", default="")
+BRAPI_RANGE = env("PREGAO_BRAPI_RANGE", default="3mo")
+BRAPI_SECONDS = env.float("PREGAO_BRAPI_SECONDS", default=60)
+SCHWAB_APP_KEY = env("PREGAO_SCHWAB_APP_KEY", default="")
+SCHWAB_APP_SECRET = env("PREGAO_SCHWAB_APP_SECRET", default="")
+SCHWAB_CALLBACK = env("PREGAO_SCHWAB_CALLBACK", default="https://127.0.0.1")
 DATA_UPLOAD_MAX_NUMBER_FILES = 1_000
 
 LANGUAGE_CODE = "pt-br"

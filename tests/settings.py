@@ -10,8 +10,9 @@ run = uuid.uuid4().hex[:12]
 os.environ["PREGAO_HOME"] = tempfile.mkdtemp(prefix="pregao-test-")
 os.environ["PREGAO_REDIS_PREFIX"] = f"test-{run}"
 # No test, nor a process that it starts, reaches a real service.
-for service in ("YAHOO", "COTAHIST", "B3_EVENTS", "BCB", "TESOURO"):
+for service in ("YAHOO", "COTAHIST", "B3_EVENTS", "BCB", "TESOURO", "YAHOO_STREAM", "BRAPI"):
     os.environ[f"PREGAO_{service}_URL"] = ""
+os.environ["PREGAO_SCHWAB_APP_KEY"] = ""
 atexit.register(shutil.rmtree, os.environ["PREGAO_HOME"], ignore_errors=True)
 
 from project.settings import *  # noqa: E402, F403
