@@ -5,11 +5,12 @@ away shows as a gap on its ex-date.
 """
 
 from collections.abc import Sequence
+from datetime import date
 from math import log, prod
 
-import msgspec
 import numpy as np
 from django.utils.translation import gettext
+from msgspec.structs import replace
 
 from apps.engine.history import ActionKind
 from apps.market.findings import DataError
@@ -60,7 +61,7 @@ def own_listing(quotes: Quotes) -> Listing | None:
     elif payouts and piece.basis is not Basis.RAW:
         piece.basis, piece.certain = Basis.SPLITS, True
     events = [event for event in events if not event.is_payout] + [
-        msgspec.structs.replace(event, close_before=_close_before(paid, event)) for event in payouts
+        replace(event, close_before=_close_before(paid, event)) for event in payouts
     ]
     # An event on the first day cannot be told from these prices.
     span = (piece.days[0] + ONE_DAY).item(), piece.days[-1].item()
@@ -142,19 +143,7 @@ def hides_payouts(
     """Whether the prices are already adjusted for these payouts."""
     if piece.certain:
         return piece.basis is Basis.TOTAL
-    splits = [event for event in events if not event.is_payout]
-    gaps, drops = _gaps(piece), np.zeros(len(piece.days))
-    for payout in payouts:
-        row = piece.row_of(payout.ex_date)
-        drops[row] += amount_paid(payout, piece, splits) / piece.bars[row - 1, CLOSE]
-    drops[[piece.row_of(each.ex_date) for each in splits if piece.spans(each.ex_date)]] = 0
-    rows = (drops > 0) & (drops < 1)
-    usual = max(LEAST_GAP, 1.5 * median(np.abs(gaps[~rows])))
-
-    def surprise(moves: Floats) -> float:
-        return float(2 * np.log1p((moves / usual) ** 2 / 3).sum())  # Student's t, 3 degrees.
-
-    odds_hidden = surprise(gaps[rows] - np.log1p(-drops[rows])) - surprise(gaps[rows])
+    odds_hidden = -_odds_shown(piece, payouts, [event for event in events if not event.is_payout])
     if abs(odds_hidden) > (ODDS_TO_DECIDE if piece.basis is Basis.UNKNOWN else ODDS_TO_OVERRULE):
         return odds_hidden > 0
     if piece.basis is Basis.UNKNOWN:
@@ -164,6 +153,42 @@ def hides_payouts(
         )
         raise DataError(message % {"symbol": symbol})
     return piece.basis is Basis.TOTAL
+
+
+def _odds_shown(piece: Piece, payouts: Sequence[Event], splits: Sequence[Event]) -> float:
+    """How much better the opening gaps fit these payouts than none at all."""
+    gaps, drops = _gaps(piece), np.zeros(len(piece.days))
+    for payout in payouts:
+        row = piece.row_of(payout.ex_date)
+        drops[row] += amount_paid(payout, piece, splits) / piece.bars[row - 1, CLOSE]
+    drops[[piece.row_of(each.ex_date) for each in splits if piece.spans(each.ex_date)]] = 0
+    rows = drops > 0
+    usual = max(LEAST_GAP, 1.5 * median(np.abs(gaps[~rows])))
+
+    def surprise(moves: Floats) -> float:
+        return float(2 * np.log1p((moves / usual) ** 2 / 3).sum())  # Student's t, 3 degrees.
+
+    return surprise(gaps[rows]) - surprise(gaps[rows] - np.log1p(-drops[rows].clip(max=0.99)))
+
+
+def plainly_shows(piece: Piece, payout: Event, splits: Sequence[Event]) -> bool:
+    return piece.spans(payout.ex_date) and _odds_shown(piece, [payout], splits) > ODDS_TO_OVERRULE
+
+
+def settle_amounts(piece: Piece, payouts: list[Event], splits: Sequence[Event]) -> list[Event]:
+    """A list seldom says whether its amounts were adjusted for later splits. The gaps may."""
+    last_split = max((split.ex_date for split in splits), default=date.min)
+    unsure = [each for each in payouts if each.per is Per.QUOTED and not each.close_before]
+    telling = [each for each in unsure if each.ex_date <= last_split and piece.spans(each.ex_date)]
+    if not telling:
+        return payouts
+    (other, _), (best, per) = sorted(
+        (_odds_shown(piece, [replace(each, per=per) for each in telling], splits), per)
+        for per in (Per.PAID, Per.LATEST)
+    )
+    if best - max(0, other) < ODDS_TO_DECIDE:
+        return payouts
+    return [replace(each, per=per) if each.per is Per.QUOTED else each for each in payouts]
 
 
 def restore_payouts(piece: Piece, payouts: Sequence[Event], splits: Sequence[Event]) -> None:
@@ -186,6 +211,8 @@ def amount_paid(payout: Event, piece: Piece, splits: Sequence[Event]) -> float:
     if payout.close_before:
         scale = float(before[CLOSE]) / payout.close_before
         return payout.value * (1 if abs(scale - 1) < SAME_SCALE else scale)
-    if payout.per is Per.LATEST and piece.basis is Basis.RAW:
-        return payout.value * prod(each.value for each in splits if each.ex_date >= payout.ex_date)
+    if payout.per is Per.LATEST and before[SCALE] == 1:
+        # Only raw prices are surely unadjusted for a split that came after their last day.
+        shown = [each for each in splits if piece.basis is Basis.RAW or piece.spans(each.ex_date)]
+        return payout.value * prod(each.value for each in shown if each.ex_date >= payout.ex_date)
     return payout.value * (1 if payout.per is Per.PAID else float(before[SCALE]))

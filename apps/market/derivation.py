@@ -13,9 +13,11 @@ from apps.market.adjustment import (
     SAME_SCALE,
     amount_paid,
     hides_payouts,
+    plainly_shows,
     rescale,
     restore_payouts,
     restore_splits,
+    settle_amounts,
 )
 from apps.market.cleaning import HIGHEST_PRICE, MOST_SHARES
 from apps.market.dossier import Dossier, overlay
@@ -46,15 +48,18 @@ class Derivation:
         self.splits = dossier.splits() if tradable else []
         self.payouts = dossier.payouts() if tradable else []
         self.restored = False
-        # B3's own record is laid last, over whatever else there is.
-        first, *others = map(self._as_traded, sorted(dossier.pieces, key=lambda p: p.official))
+        # B3's own record is asked first, and laid last, over whatever else there is.
+        best_first = sorted(dossier.pieces, key=lambda piece: piece.official)[::-1]
+        first, *others = [self._as_traded(piece) for piece in best_first][::-1]
         self.piece = first
         for piece in others:
             self._splice(piece)
         if len(self.piece.days) > 1:
             self._drop_spikes()
             if tradable:
+                self._admit(dossier.disputed_payouts())
                 self._explain_jumps()
+                self.payouts = settle_amounts(self.piece, self.payouts, self.splits)
 
     def history(self, renames: Sequence[Action] = ()) -> History:
         bars = self.piece.bars
@@ -84,6 +89,7 @@ class Derivation:
         for split in restore_splits(piece, self.splits):
             self.splits.remove(split)
             self._note("split_not_in_prices", split.ex_date)
+        self.payouts = settle_amounts(piece, self.payouts, self.splits)
         payouts = [event for event in self.payouts if piece.spans(event.ex_date)]
         if payouts and hides_payouts(piece, payouts, self.splits, self.asset.symbol):
             restore_payouts(piece, payouts, self.splits)
@@ -109,6 +115,10 @@ class Derivation:
         self.piece.official = over.official and len(self.piece.days) == len(over.days)
         if len(self.piece.days) > len(over.days) and under.basis is not over.basis:
             self.piece.basis = Basis.UNKNOWN
+
+    def _admit(self, disputed: list[Event]) -> None:
+        """Even the best list has holes. Another fills one if the price fell by that amount."""
+        self.payouts += [each for each in disputed if plainly_shows(self.piece, each, self.splits)]
 
     def _expected(self) -> Floats:
         """Each close but the last, less the events of the day after it."""

@@ -93,6 +93,12 @@ class Dossier:
             for event in _most_trusted(listed, self.covered)
         ]
 
+    def disputed_payouts(self) -> list[Event]:
+        """Those that a more trusted list lacks."""
+        listed = [event for event in self.events if event.is_payout]
+        chosen = set(_most_trusted(listed, self.covered))
+        return [event for event in _most_trusted(listed, []) if event not in chosen]
+
 
 def _most_trusted(events: list[Event], covered: list[tuple[Trust, date, date]]) -> list[Event]:
     chosen: list[Event] = []

@@ -97,3 +97,17 @@ class Finding(msgspec.Struct, omit_defaults=True):
     def __str__(self) -> str:
         symbol, place = self.symbol and f"{self.symbol}: ", self.place and f" ({self.place})"
         return f"{symbol}{self.text}{place}"
+
+
+def merged(findings: Iterable[Finding]) -> list[Finding]:
+    """A folder's files often share a flaw, down to its lines: it is told once, with the symbols."""
+    alike: dict[object, list[Finding]] = {}
+    for each in findings:
+        key = each.symbol == "" and each.file, each.code, each.day, each.count, *each.lines
+        alike.setdefault((*key, *each.values.items()), []).append(each)
+    return [
+        msgspec.structs.replace(group[0], symbol=", ".join(each.symbol for each in group), file="")
+        if len({each.symbol for each in group}) > 1
+        else group[0]
+        for group in alike.values()
+    ]

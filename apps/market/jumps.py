@@ -102,7 +102,10 @@ def _judge(piece: Piece, row: int, ratios: tuple[float, float], sizes: Floats) -
     wildness = max(
         ranges[row] / max(0.1, 2 * median(ranges[past])),
         median(after) / max(0.05, 2.5 * median(sizes[past.start : row - 1])),
-        turnover[row] / (4 * (median(turnover[past]) or np.inf)),
+        # A split multiplies the shares traded, and a grouping often the money.
+        min(
+            each[row] / (4 * (median(each[past]) or np.inf)) for each in (turnover, bars[:, VOLUME])
+        ),
     )
     if gap < HUGE:  # Ordinary crashes are this big, so a 3-for-2 must be beyond doubt.
         ratio = round_ratio(ratios[0], 0.02) if wildness < 0.5 and ranges[row] else None

@@ -40,7 +40,8 @@ def symbol_in(file: str) -> str | None:
     found = re.findall(rf"(?<![A-Z0-9])({known}){METATRADER_PERIOD}?(?![A-Z0-9])", stem.upper())
     symbols = {clean_symbol(each) for each in found}
     if len(symbols) > 1:
-        symbols.discard(IBOVESPA)  # As in "BOVA11 - iShares Ibovespa".
+        # As in "BOVA11 - iShares Ibovespa" or "PETR4 utf16".
+        symbols = {each for each in symbols if each != IBOVESPA and not each[3].isdigit()}
     if not symbols and re.fullmatch(r"\^?[A-Z]{2,5}\d{0,2}(\.[A-Z]{2})?", stem):
         return clean_symbol(stem)
     return symbols.pop() if len(symbols) == 1 else None

@@ -31,6 +31,7 @@ MOST_TABLE_BYTES = 200 * MB
 MOST_COTAHIST_BYTES = 3_000 * MB  # For a ZIP's members together, too.
 MOST_ROWS = 8_000_000
 SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".zip", ".xlsx", ".xls", ".ods"}
+DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
 OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 
 
@@ -105,7 +106,7 @@ def _read(name: str, stream: IO[bytes], options: Options, zipped: bool = False) 
     if head.startswith(b"PK"):
         try:
             return _read_zip(name, stream, options, zipped)
-        except zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError:
+        except DAMAGED_ZIP:
             raise DataError(gettext("The ZIP is cut, damaged or has a password.")) from None
     content = _whole(stream)
     if head.startswith(OLD_EXCEL):
@@ -121,7 +122,9 @@ def _read_zip(name: str, stream: IO[bytes], options: Options, nested: bool) -> B
     members = [each for each in archive.infolist() if not each.is_dir()]
     if len(members) > 1:
         members = [each for each in members if _is_data(PurePath(each.filename))]
-    if nested or len(members) > MOST_FILES:
+    if nested:
+        raise DataError(gettext("A ZIP inside a ZIP is not opened. Unpack the outer one."))
+    if len(members) > MOST_FILES:
         raise DataError(gettext("Too much for one import. Bring it in parts."))
     if sum(member.file_size for member in members) > MOST_COTAHIST_BYTES:
         raise _too_big(MOST_COTAHIST_BYTES)

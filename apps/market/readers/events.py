@@ -75,7 +75,11 @@ def read_events(table: Table) -> Batch:
             if kind and ratio > 0 and ratio != 1:
                 share_kind = kind if kind is ActionKind.BONUS else ActionKind.SPLIT
                 events.append(Event(share_kind, days[row], ratio))
-        batch.listings.append(Listing(symbol, _once(events), span=payout_span(events)))
+        # Equal instalments differ in their pay dates, so rows that are equal in all are repeats.
+        unique = list(dict.fromkeys(events))
+        batch.listings.append(Listing(symbol, unique, span=payout_span(events)))
+        if repeats := len(events) - len(unique):
+            batch.findings.append(Finding("duplicate", symbol, count=repeats))
     if unknown := sorted(label[:30] for label, kind in kinds.items() if not kind):
         batch.findings.append(Finding("other_events", values={"names": ", ".join(unknown[:5])}))
     return batch
@@ -84,11 +88,6 @@ def read_events(table: Table) -> Batch:
 def payout_span(events: list[Event]) -> tuple[date, date] | None:
     days = [event.ex_date for event in events if event.is_payout]
     return (min(days), max(days)) if days else None
-
-
-def _once(events: list[Event]) -> list[Event]:
-    """Equal instalments differ in their pay dates, so rows that are equal in all are repeats."""
-    return list(dict.fromkeys(events))
 
 
 def _ratio(kind: ActionKind, label: str, value: float) -> float:

@@ -61,8 +61,8 @@ def sheets(content: bytes) -> Iterator[tuple[str, Rows]]:
     try:
         book = calamine.CalamineWorkbook.from_filelike(io.BytesIO(content))
         for name in book.sheet_names:
-            rows = _as_text(book.get_sheet_by_name(name).to_python(skip_empty_area=False))
-            if rows:
+            sheet = book.get_sheet_by_name(name, load_merged_cells=False)
+            if rows := _as_text(sheet.to_python(skip_empty_area=False)):
                 yield name, _from_one_column(rows) if len(rows[0]) == 1 else rows
     except calamine.CalamineError:
         raise DataError(gettext("The spreadsheet is damaged or has a password.")) from None

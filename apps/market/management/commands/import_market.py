@@ -6,7 +6,7 @@ from django.core.management.base import BaseCommand, CommandError
 from django.utils.translation import gettext
 
 from apps.engine.history import AssetKind
-from apps.market.findings import DataError
+from apps.market.findings import DataError, merged
 from apps.market.importing import check_name, import_batch, plan_import, prepare
 from apps.market.quotes import Basis, Options
 from apps.market.readers import open_paths, read_files
@@ -47,7 +47,7 @@ class Command(BaseCommand):
                 plan = import_batch(name, batch, options)
         except DataError as error:
             raise CommandError(f"{error}\n{gettext('Nothing was saved.')}") from None
-        for line in (*plan.findings, *summarise(plan)):
+        for line in (*merged(plan.findings), *summarise(plan)):
             self.stdout.write(str(line))
         self.stdout.write(gettext("Nothing was saved.") if given["dry_run"] else coverage(name))
 
