@@ -13,7 +13,6 @@ from rest_framework import exceptions
 from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.response import Response
-from rest_framework.views import exception_handler
 
 MAX_BODY_BYTES = 1_000_000
 MAX_PROBLEMS_SHOWN = 5
@@ -70,6 +69,8 @@ class JsonRenderer(BaseRenderer):
 
 
 def handle_error(error: Exception, context: Any) -> Response | None:
+    from rest_framework.views import exception_handler  # That module imports this one.
+
     if isinstance(error, Http404):
         error = exceptions.NotFound()
     elif isinstance(error, PermissionDenied):

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import msgspec
 from django.conf import settings
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 
 class LocalServer(msgspec.Struct):
@@ -20,6 +20,14 @@ class LocalServer(msgspec.Struct):
 def home_lock() -> FileLock:
     """Held by the one embedded process that runs matches. The system frees it if that dies."""
     return FileLock(settings.HOME / "worker.lock", thread_local=False)
+
+
+def is_running() -> bool:
+    try:
+        with home_lock().acquire(blocking=False):
+            return False
+    except Timeout:
+        return True
 
 
 def publish(port: int) -> None:

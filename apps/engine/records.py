@@ -1,5 +1,6 @@
 """The engine's state, and what it reports. All of it is stored as it stands here."""
 
+import datetime
 from datetime import date
 from enum import StrEnum
 from typing import Any
@@ -111,7 +112,7 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
 
     number: int
     portfolio: int
-    date: date
+    date: datetime.date
     kind: EntryKind
     amount_cents: int
     symbol: str = ""
@@ -126,7 +127,7 @@ class Notice(msgspec.Struct, frozen=True):
 
     number: int
     portfolio: int
-    date: date
+    date: datetime.date
     code: str
     facts: dict[str, Any]
 
@@ -134,7 +135,7 @@ class Notice(msgspec.Struct, frozen=True):
 class DayClose(msgspec.Struct, frozen=True):
     """Every portfolio's net worth (int64 centavos) and growth (float64), packed by number."""
 
-    date: date
+    date: datetime.date
     worths: bytes
     growths: bytes
 

@@ -1,0 +1,147 @@
+"""Who is asking, and what they are to this match. Every route and socket of a match starts here."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import Enum, auto
+from functools import cached_property, wraps
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.http import Http404, HttpRequest, HttpResponse
+from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
+from django.utils.cache import add_never_cache_headers
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
+
+from apps.accounts.authentication import bad_token, bearer_token, host_of
+from apps.games.database import consistent_read
+from apps.games.models import SEAT_TOKEN_PREFIX, Match, Seat
+from apps.games.scene import Scene
+
+SEAT_COOKIE_AGE_S = 365 * 24 * 3600
+
+
+class Role(Enum):
+    MEMBER = auto()  # Anyone who may watch.
+    SEAT = auto()
+    HOST = auto()
+
+
+@dataclass
+class Viewer:
+    match: Match
+    seat: Seat | None = None
+    host_id: int | None = None  # Set for a host of this match, who may have a seat too.
+
+    @property
+    def is_host(self) -> bool:
+        return self.host_id is not None
+
+    @property
+    def own_seat(self) -> Seat:
+        assert self.seat, "The route must ask for Role.SEAT."
+        return self.seat
+
+    @property
+    def name(self) -> str:
+        """Shown as present, and the owner of idempotency keys."""
+        return f"seat:{self.seat.pk}" if self.seat else "host" if self.is_host else ""
+
+    @cached_property
+    def public_scene(self) -> Scene:
+        return Scene.read(self.match)
+
+    @cached_property
+    def scene(self) -> Scene:
+        """With the viewer's own portfolio, if any."""
+        return Scene.read(self.match, self.seat.portfolio) if self.seat else self.public_scene
+
+    def require(self, role: Role) -> None:
+        if role is Role.HOST and not self.is_host:
+            raise PermissionDenied(_("Only the host may do this."))
+        if role is Role.SEAT and not self.seat:
+            raise PermissionDenied(_("This needs a seat in the match."))
+
+
+def viewer_of(request: HttpRequest, match_id: int) -> Viewer:
+    """A token speaks alone. A browser may be both the host and a seat."""
+    token = bearer_token(request)
+    if token.startswith(SEAT_TOKEN_PREFIX):
+        if (seat := seat_by_token(token)) is None:
+            raise bad_token()
+        if seat.match_id != match_id:
+            raise Http404
+        return Viewer(seat.match, seat)
+    seat, user = None if token else seat_of_browser(request, match_id), host_of(request)
+    if not seat and not user:
+        raise NotAuthenticated
+    match = seat.match if seat else Match.objects.filter(pk=match_id).first()
+    host_id = user.pk if user and match and is_hosted_by(match, user.pk) else None
+    if not match or not (seat or host_id):
+        raise Http404
+    return Viewer(match, seat, host_id)
+
+
+def is_hosted_by(match: Match, user_id: int) -> bool:
+    return match.host_id == user_id
+
+
+def seat_by_token(token: str) -> Seat | None:
+    if not token.isascii() or not token.isprintable():
+        return None
+    return next(iter(Seat.objects.select_related("match").filter(token=token, removed=False)), None)
+
+
+def seat_of_browser(request: HttpRequest, match_id: int) -> Seat | None:
+    token = request.COOKIES.get(f"seat_{match_id}")
+    seat = seat_by_token(token) if token else None
+    return seat if seat and seat.match_id == match_id else None
+
+
+def remember_seat(request: HttpRequest, response: HttpResponse, match_id: int, token: str) -> None:
+    response.set_cookie(
+        f"seat_{match_id}",
+        token,
+        max_age=SEAT_COOKIE_AGE_S,
+        secure=request.is_secure(),
+        httponly=True,
+        samesite="Lax",
+    )
+
+
+type View = Callable[..., HttpResponseBase]
+
+
+def match_page(role: Role = Role.MEMBER) -> Callable[[View], View]:
+    """Turns `view(request, viewer, **kwargs)` into a page under `<int:match_id>`.
+
+    All of it sees one commit, so it cannot write, unless the request is a POST.
+    """
+
+    def decorate(view: View) -> View:
+        def respond(request: HttpRequest, match_id: int, **kwargs: Any) -> HttpResponseBase:
+            try:
+                viewer = viewer_of(request, match_id)
+            except NotAuthenticated, AuthenticationFailed:
+                return redirect("/")
+            viewer.require(role)
+            response = view(request, viewer, **kwargs)
+            add_never_cache_headers(response)
+            return response
+
+        page = wraps(view)(reading_consistently(respond))
+        page.role = role  # type: ignore[attr-defined]
+        return page
+
+    return decorate
+
+
+def reading_consistently(view: View) -> View:
+    def respond(request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        if request.method not in ("GET", "HEAD"):
+            return view(request, *args, **kwargs)
+        with consistent_read():
+            return view(request, *args, **kwargs)
+
+    return respond

@@ -1,0 +1,147 @@
+"""The form of what is sent, and its limits. The rules of trading are the engine's."""
+
+from collections.abc import Mapping
+from decimal import Decimal
+from typing import Any
+
+from django.contrib.auth.models import User
+from django.utils.translation import gettext as _
+from rest_framework import serializers
+
+from apps.engine.money import to_cents, to_micros
+from apps.engine.records import OrderType, Side, Ticket
+from apps.games import nicknames
+from apps.games.creation import create_match
+from apps.games.models import Match
+from apps.market import catalogue
+from apps.market.models import PRACTICE, Market
+
+MAX_CASH = Decimal(1_000_000_000)
+MAX_CONTRIBUTION = Decimal(10_000_000)
+MAX_PRICE = Decimal(1_000_000)
+MAX_QUANTITY = 1_000_000_000
+MAX_BASKET = 500
+MAX_REASON_CHARS = 500
+SLOWEST, FASTEST = 0.01, 1000
+MAX_STEP_DAYS = 100_000
+MAX_BARS = 10_000
+
+
+class Strict(serializers.Serializer):
+    """A misspelt field would otherwise be ignored, and a limit order go out at market."""
+
+    def to_internal_value(self, data: Any) -> Any:
+        if isinstance(data, Mapping) and (unknown := data.keys() - self.fields.keys()):
+            raise serializers.ValidationError({min(unknown)[:40]: [_("There is no such field.")]})
+        return super().to_internal_value(data)
+
+
+def money_field(least: str, most: Decimal, **options: Any) -> serializers.DecimalField:
+    return serializers.DecimalField(15, 2, min_value=Decimal(least), max_value=most, **options)
+
+
+def price_field(**options: Any) -> serializers.DecimalField:
+    return serializers.DecimalField(
+        13, 6, min_value=Decimal("1e-6"), max_value=MAX_PRICE, **options
+    )
+
+
+class NewMatch(Strict):
+    name = serializers.CharField(max_length=80)
+    market = serializers.CharField(max_length=60, default=PRACTICE)
+    start = serializers.DateField()
+    end = serializers.DateField()
+    cash = money_field("0.01", MAX_CASH, default=Decimal(100_000))
+    monthly_contribution = money_field("0", MAX_CONTRIBUTION, default=Decimal(0))
+    rules = serializers.DictField(default=dict)
+
+    def validate_market(self, name: str) -> Market:
+        if market := catalogue.find_market(name):
+            return market
+        names = ", ".join(each.name for each in catalogue.playable_markets())
+        message = _("There is no market with this name. The markets are: %(names)s.")
+        raise serializers.ValidationError(message % {"names": names})
+
+    def create_for(self, host: User, seed: int | None = None) -> Match:
+        self.is_valid(raise_exception=True)
+        given = dict(self.validated_data)
+        cash, contribution = (
+            to_cents(given.pop("cash")),
+            to_cents(given.pop("monthly_contribution")),
+        )
+        return create_match(
+            host, cash_cents=cash, contribution_cents=contribution, seed=seed, **given
+        )
+
+
+class NewSeat(Strict):
+    code = serializers.CharField(max_length=40)
+    nickname = serializers.CharField(max_length=200)
+
+    def validate_nickname(self, typed: str) -> str:
+        return nicknames.clean(typed)
+
+
+class Speed(Strict):
+    days_per_second = serializers.FloatField(min_value=0, max_value=FASTEST)
+
+    def validate_days_per_second(self, value: float) -> float:
+        if value and not value >= SLOWEST:
+            message = _("Give 0 to pause, or at least %(least)s.")
+            raise serializers.ValidationError(message % {"least": SLOWEST})
+        return value
+
+
+class Step(Strict):
+    days = serializers.IntegerField(min_value=1, max_value=MAX_STEP_DAYS, default=1)
+
+
+class BarsQuery(serializers.Serializer):
+    symbol = serializers.CharField(max_length=48)
+    until = serializers.DateField(required=False)
+    limit = serializers.IntegerField(min_value=1, max_value=MAX_BARS, default=2500)
+    adjusted = serializers.ChoiceField(["true", "false"], default="true")
+
+
+class NewOrder(Strict):
+    symbol = serializers.CharField(max_length=48)
+    side = serializers.ChoiceField([str(each) for each in Side])
+    type = serializers.ChoiceField([str(each) for each in OrderType], default="market")
+    quantity = serializers.IntegerField(min_value=1, max_value=MAX_QUANTITY)
+    limit_price = price_field(default=None, allow_null=True)
+    stop_price = price_field(default=None, allow_null=True)
+    reason = serializers.CharField(max_length=MAX_REASON_CHARS, default="", allow_blank=True)
+
+    def validate(self, given: dict[str, Any]) -> Ticket:
+        kind = OrderType(given["type"])
+        needs = {
+            "limit_price": kind in (OrderType.LIMIT, OrderType.STOP_LIMIT),
+            "stop_price": kind in (OrderType.STOP, OrderType.STOP_LIMIT),
+        }
+        for name, is_needed in needs.items():
+            if is_needed and given[name] is None:
+                raise serializers.ValidationError({name: _("This type of order needs this price.")})
+            if given[name] is not None and not is_needed:
+                raise serializers.ValidationError(
+                    {name: _("This type of order has no such price.")}
+                )
+        return Ticket(
+            symbol=given["symbol"],
+            side=Side(given["side"]),
+            quantity=given["quantity"],
+            type=kind,
+            limit_micros=to_micros(given["limit_price"] or 0),
+            stop_micros=to_micros(given["stop_price"] or 0),
+            reason=given["reason"],
+        )
+
+
+def read_tickets(body: Any) -> list[Ticket]:
+    """One order, or a list of them."""
+    if isinstance(body, list):
+        basket = NewOrder(data=body, many=True, allow_empty=False, max_length=MAX_BASKET)  # type: ignore[call-arg]
+        basket.is_valid(raise_exception=True)
+        return basket.validated_data
+    single = NewOrder(data=body)
+    single.is_valid(raise_exception=True)
+    return [single.validated_data]

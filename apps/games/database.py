@@ -1,0 +1,64 @@
+"""The two kinds of transaction that matches need, and writing many rows without the ORM."""
+
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, nullcontext
+from functools import cache
+from typing import Any
+
+from django.db import connection, models, transaction
+
+# SQLite's own way of waiting for another writer is to sleep and try again.
+_sqlite_writer = threading.RLock()
+_thread = threading.local()
+
+BEGIN_READING = {
+    "sqlite": "BEGIN DEFERRED",
+    "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
+}
+
+
+@contextmanager
+def writing() -> Iterator[None]:
+    with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+        yield
+
+
+@contextmanager
+def consistent_read() -> Iterator[None]:
+    """Every query inside sees the same commit, and no writer waits. Nothing inside may write."""
+    if connection.in_atomic_block or getattr(_thread, "reading", False):
+        yield
+        return
+    with connection.cursor() as cursor:
+        cursor.execute(BEGIN_READING[connection.vendor])
+    _thread.reading = True
+    try:
+        yield
+    finally:
+        _thread.reading = False
+        with connection.wrap_database_errors:
+            connection.connection.rollback()
+
+
+def insert(
+    model: type[models.Model],
+    columns: tuple[str, ...],
+    rows: Sequence[Sequence[Any]],
+    unique: tuple[str, ...] = (),
+) -> None:
+    """A row that has the `unique` columns of a stored one replaces it. The ORM takes ten times
+    as long as the database does."""
+    if rows:
+        with connection.cursor() as cursor:
+            cursor.executemany(_insert_sql(model._meta.db_table, columns, unique), rows)
+
+
+@cache
+def _insert_sql(table: str, columns: tuple[str, ...], unique: tuple[str, ...]) -> str:
+    names = ", ".join(f'"{name}"' for name in columns)
+    sql = f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})"
+    if not unique:
+        return sql
+    updates = ", ".join(f'"{name}" = excluded."{name}"' for name in columns if name not in unique)
+    return f"{sql} ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {updates}"

@@ -1,0 +1,119 @@
+"""What sockets are told. All that was committed since the last frame merges into the next."""
+
+import math
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any
+
+from apps.engine import records
+from apps.engine.history import ActionKind
+from apps.games import present, prices, shapes
+from apps.games.models import Seat
+from apps.games.ranking import Ranking
+from apps.games.scene import Scene
+from apps.realtime.notify import Event, notify
+from apps.realtime.presence import presence
+
+FRAME_S = 0.1
+LATEST_ROWS = 20
+MOST_BARS = 2500
+
+# More of a seat's own portfolio, in each frame of a socket that was opened with `?with=NAME`.
+PORTFOLIO_PARTS: dict[str, Callable[[Scene, int], Any]] = {}
+
+
+class News:
+    """The latest of what happened to one portfolio."""
+
+    def __init__(self) -> None:
+        self.closed: deque[records.Order] = deque(maxlen=LATEST_ROWS)
+        self.entries: deque[records.Entry] = deque(maxlen=LATEST_ROWS)
+        self.notices: deque[records.Notice] = deque(maxlen=LATEST_ROWS)
+
+
+class Framer:
+    def __init__(self, day: int) -> None:
+        self.day = day  # Of the last frame.
+        self.news: dict[int, News] = defaultdict(News)
+        self.seats: list[Seat] = []
+
+    def note(self, changes: records.Changes) -> None:
+        news = self.news
+        for number in changes.portfolios:
+            news[number]
+        for order in changes.orders.values():
+            closed = news[order.portfolio].closed
+            if order.closed_on:
+                closed.append(order)
+        for entry in changes.entries:
+            news[entry.portfolio].entries.append(entry)
+        for notice in changes.notices:
+            news[notice.portfolio].notices.append(notice)
+
+    def send(self, scene: Scene, seats: Sequence[Seat], extras: dict[str, Any]) -> None:
+        ranking = Ranking(scene.match, seats)
+        frame = shapes.Frame(present.clock(scene), ranking.leaders(), len(ranking), extras=extras)
+        frame.seats = [present.seat(seat) for seat in self.seats] or None
+        if scene.game.day != self.day:
+            frame.ticks = prices.ticks(scene)
+            frame.listings = self._listings(scene) or None
+        topic = scene.match.topic
+        parts = {key: self._part(scene, ranking, key) for key in presence.keys(topic)}
+        parts = {key: part for key, part in parts.items() if part is not None}
+        notify(Event(topic, "frame", scene.match.seq), frame, parts=parts)
+        self.day, self.seats = scene.game.day, []
+        self.news.clear()
+
+    def _part(self, scene: Scene, ranking: Ranking, key: str) -> Any:
+        kind, _, which = key.partition(":")
+        if kind == "bars":
+            return self._bars(scene, which)
+        if kind != "mine" and kind not in PORTFOLIO_PARTS:
+            return None
+        number = int(which)
+        if kind != "mine":
+            return PORTFOLIO_PARTS[kind](scene, number)
+        if news := self.news.get(number):
+            return mine(scene, ranking, number, news.closed, news.entries, news.notices)
+        return shapes.Mine(ranking.of(number))
+
+    def _bars(self, scene: Scene, shown: str) -> shapes.NewBars | None:
+        if scene.game.day == self.day or not (history := prices.history_of(scene, shown)):
+            return None
+        after = scene.game.market.days[self.day]
+        factor = math.prod(factor for _, factor in prices.splits(scene, history, after))
+        return shapes.NewBars(shown, prices.bars(scene, history, MOST_BARS, after=after), factor)
+
+    def _listings(self, scene: Scene) -> list[shapes.Quote]:
+        market, today = scene.game.market, scene.game.day
+        renamed = {
+            market.column[symbol]
+            for day in range(self.day + 1, today + 1)
+            for symbol, action in market.actions.get(day, ())
+            if action.kind is ActionKind.RENAME
+        }
+        known = set(market.listed(self.day)) - renamed
+        new = [column for column in market.listed(today) if column not in known]
+        return prices.quotes(scene, new) if new else []
+
+
+def mine(
+    scene: Scene,
+    ranking: Ranking,
+    number: int,
+    closed: Iterable[records.Order],
+    entries: Iterable[records.Entry],
+    notices: Iterable[records.Notice],
+) -> shapes.Mine:
+    orders = sorted([*scene.game.orders_of[number].values(), *closed], key=lambda each: each.id)
+    return shapes.Mine(
+        ranking.of(number),
+        present.portfolio(scene, number),
+        [present.order(scene, each) for each in orders],
+        [present.entry(scene, each) for each in entries],
+        [present.notice(scene, each) for each in notices],
+    )
+
+
+def announce_ending(topic: str, reason: str, error: str = "") -> None:
+    notify(Event(topic, "simulation_ended"), {"reason": reason, "error": error})

@@ -1,0 +1,106 @@
+"""The engine's records to rows, and back."""
+
+from collections.abc import Iterable, Sequence
+from datetime import date
+from operator import attrgetter
+
+import msgspec
+from django.db.models import QuerySet
+
+from apps.engine import records
+from apps.engine.game import Game
+from apps.games import models
+from apps.games.database import insert
+from apps.games.markets import market_of
+
+ENTRY_FIELDS = records.Entry.__struct_fields__
+# psycopg would store an enum's name.
+_entry_values = attrgetter(*("kind._value_" if each == "kind" else each for each in ENTRY_FIELDS))
+_encode = msgspec.json.Encoder().encode
+
+
+def to_json(record: object) -> str:
+    return _encode(record).decode()
+
+
+def save(match_id: int, game: Game, changes: records.Changes) -> None:
+    insert(
+        models.Portfolio,
+        ("match_id", "number", "state"),
+        [(match_id, each, to_json(game.portfolios[each])) for each in changes.portfolios],
+        unique=("match_id", "number"),
+    )
+    insert(
+        models.Order,
+        ("match_id", "portfolio", "number", "status", "state"),
+        [
+            (match_id, each.portfolio, each.id, str(each.status), to_json(each))
+            for each in changes.orders.values()
+        ],
+        unique=("match_id", "portfolio", "number"),
+    )
+    insert(
+        models.Entry,
+        ("match_id", *ENTRY_FIELDS),
+        [(match_id, *_entry_values(each)) for each in changes.entries],
+    )
+    insert(
+        models.Notice,
+        ("match_id", "portfolio", "number", "code", "state"),
+        [
+            (match_id, each.portfolio, each.number, each.code, to_json(each))
+            for each in changes.notices
+        ],
+    )
+    insert(
+        models.DayClose,
+        ("match_id", "date", "worths", "growths"),
+        [(match_id, each.date, each.worths, each.growths) for each in changes.closes],
+    )
+
+
+def save_log(match_id: int, log: Sequence[tuple[date, str]]) -> None:
+    rows = [(match_id, *each) for each in log]
+    insert(models.LoggedCommand, ("match_id", "date", "command"), rows)
+
+
+def load_game(match: models.Match, only: Iterable[int] | None = None) -> Game:
+    """The match as it was last committed, with all its portfolios or `only` those."""
+    portfolios, resting = match.portfolios.all(), match.orders.filter(status="open")
+    if only is not None:
+        only = list(only)
+        portfolios, resting = portfolios.filter(number__in=only), resting.filter(portfolio__in=only)
+    return Game(
+        market_of(match),
+        match.setup,
+        match.today,
+        states(portfolios.order_by("number"), records.Portfolio),
+        sorted(states(resting, records.Order), key=attrgetter("id")),
+        _counters(match),
+    )
+
+
+def empty_game(match: models.Match) -> Game:
+    return Game(market_of(match), match.setup, match.today, counters=_counters(match))
+
+
+def _counters(match: models.Match) -> records.Counters:
+    return msgspec.json.decode(match.counters_json, type=records.Counters)
+
+
+def states[T](rows: QuerySet, kind: type[T]) -> list[T]:
+    """The engine's records in rows of Portfolio, Order or Notice."""
+    decode = msgspec.json.Decoder(kind).decode
+    return [decode(state) for state in rows.values_list("state", flat=True)]
+
+
+def entries(rows: QuerySet[models.Entry]) -> list[records.Entry]:
+    return msgspec.convert(list(rows.values(*ENTRY_FIELDS)), list[records.Entry])
+
+
+def closes(match: models.Match) -> list[records.DayClose]:
+    """Every day's standings from the first to today. Older days may have fewer portfolios."""
+    rows = list(match.closes.order_by("date").values_list("date", "worths", "growths"))
+    if not match.has_ended:
+        rows.append((match.today, match.worths, match.growths))
+    return [records.DayClose(day, bytes(worths), bytes(growths)) for day, worths, growths in rows]
