@@ -10,6 +10,7 @@ from rest_framework.request import Request
 from rest_framework.views import APIView
 
 from apps.accounts.api import json_response
+from apps.accounts.contract import contract
 from apps.games import dispatch, instructions, joining, shapes, snapshot
 from apps.games.access import Role, Viewer
 from apps.games.api import serializers
@@ -24,6 +25,7 @@ STOP_TIMEOUT_S = 5
 
 
 class Matches(APIView):
+    @contract(shapes.Page[shapes.ListedMatch], query=(PageQuery,))
     def get(self, request: Request) -> HttpResponse:
         """The host's own matches, the newest first."""
         query, rows = checked(PageQuery, request.query_params), cast(User, request.user).matches
@@ -34,6 +36,7 @@ class Matches(APIView):
             return json_response(shapes.Page(found))
         return json_response(shapes.Page(found[:-1], with_query(request, after=found[-2].id)))
 
+    @contract(shapes.Match, status=201, body=serializers.NewMatch)
     def post(self, request: Request) -> HttpResponse:
         match = serializers.NewMatch(data=request.data).create_for(cast(User, request.user))
         return json_response(snapshot.describe(request, Viewer(match, host_id=match.host_id)), 201)
@@ -42,9 +45,11 @@ class Matches(APIView):
 class OneMatch(MatchView):
     roles = {"DELETE": Role.HOST}
 
+    @contract(shapes.Match)
     def get(self, request: Request) -> HttpResponse:
         return json_response(snapshot.describe(request, self.viewer))
 
+    @contract(status=204)
     def delete(self, request: Request) -> HttpResponse:
         """Deletes the match, with all that its players wrote."""
         delete_match(self.viewer.match)
@@ -52,6 +57,7 @@ class OneMatch(MatchView):
 
 
 class Snapshot(MatchView):
+    @contract(shapes.Snapshot)
     def get(self, request: Request) -> HttpResponse:
         """What a page starts from. Frames numbered after `seq` keep it up to date."""
         return json_response(snapshot.snapshot(request, self.viewer))
@@ -61,6 +67,7 @@ class Seats(APIView):
     authentication_classes = []
     permission_classes = []
 
+    @contract(shapes.NewSeat, status=201, body=serializers.NewSeat)
     def post(self, request: Request, match_id: int) -> Held:
         """Takes a seat. The invite code is the only credential."""
         given = checked(serializers.NewSeat, request.data)
@@ -71,6 +78,7 @@ class Seats(APIView):
 class Start(MatchView):
     role = Role.HOST
 
+    @contract(shapes.Match)
     def post(self, request: Request) -> Held:
         """Opens the first day, paused."""
         return self.hold(instructions.Start())
@@ -79,6 +87,7 @@ class Start(MatchView):
 class Speed(MatchView):
     role = Role.HOST
 
+    @contract(shapes.Match, body=serializers.Speed)
     def post(self, request: Request) -> Held:
         """Runs the clock. 0 pauses it."""
         return self.hold(instructions.SetSpeed(**checked(serializers.Speed, request.data)))
@@ -87,6 +96,7 @@ class Speed(MatchView):
 class Step(MatchView):
     role = Role.HOST
 
+    @contract(shapes.Match, body=serializers.Step)
     def post(self, request: Request) -> Held:
         """Plays that many days as fast as it can, and answers when they are done."""
         step = instructions.Step(**checked(serializers.Step, request.data))
@@ -96,6 +106,7 @@ class Step(MatchView):
 class Stop(MatchView):
     role = Role.HOST
 
+    @contract(shapes.Match)
     def post(self, request: Request) -> Held:
         """Ends the match for good. 503 means that it will end when the day closes."""
         return hold_stop(request, self.viewer)

@@ -7,23 +7,28 @@ from rest_framework import serializers as fields
 from rest_framework.request import Request
 
 from apps.accounts.api import Problem, json_response
+from apps.accounts.contract import contract
 from apps.engine import records
 from apps.games import instructions, present, prices, shapes, store, words
 from apps.games.access import Role
 from apps.games.api import serializers
-from apps.games.api.base import MatchView, checked, with_query
+from apps.games.api.base import MatchView, PageQuery, checked, with_query
 from apps.games.preview import preview
 from apps.games.ranking import Ranking
 from apps.realtime.held import Held
 
+ORDER_OR_BASKET = (serializers.NewOrder, serializers.NewOrder(many=True))
+
 
 class Quotes(MatchView):
+    @contract(shapes.Page[shapes.Quote])
     def get(self, request: Request) -> HttpResponse:
         """Today's bar of everything that is listed."""
         return json_response(shapes.Page(prices.quotes(self.viewer.public_scene)))
 
 
 class Bars(MatchView):
+    @contract(shapes.Page[shapes.Bar], query=(serializers.BarsQuery,))
     def get(self, request: Request) -> HttpResponse:
         """One symbol's latest bars, oldest first. `next` leads to the ones before them."""
         query, scene = (
@@ -42,6 +47,7 @@ class Bars(MatchView):
 
 
 class Standings(MatchView):
+    @contract(shapes.Page[shapes.Standing])
     def get(self, request: Request) -> HttpResponse:
         """Everyone, by time-weighted return."""
         match = self.viewer.match
@@ -62,6 +68,7 @@ class SeatView(MatchView):
 
 
 class Portfolio(SeatView):
+    @contract(shapes.Portfolio)
     def get(self, request: Request) -> HttpResponse:
         return json_response(present.portfolio(self.viewer.scene, self.portfolio))
 
@@ -71,6 +78,7 @@ class OrdersQuery(fields.Serializer):
 
 
 class Orders(SeatView):
+    @contract(shapes.Page[shapes.Order], query=(OrdersQuery, PageQuery))
     def get(self, request: Request) -> HttpResponse:
         scene, query = self.viewer.public_scene, checked(OrdersQuery, request.query_params)
         return self.page(
@@ -78,21 +86,25 @@ class Orders(SeatView):
             lambda rows: [present.order(scene, each) for each in store.states(rows, records.Order)],
         )
 
+    @contract(shapes.Order | shapes.Page[shapes.Order], status=201, body=ORDER_OR_BASKET)
     def post(self, request: Request) -> Held:
         """One order, or a list: a basket, which is placed in order, and whole or not at all."""
         return self.hold(self.order_request(), status=201)
 
 
 class OrderPreview(SeatView):
+    @contract(shapes.Preview, body=ORDER_OR_BASKET)
     def post(self, request: Request) -> HttpResponse:
         """Takes what `orders/` takes, and tells what it would cost. It changes nothing."""
         return json_response(preview(self.viewer, self.order_request()))
 
 
 class OneOrder(SeatView):
+    @contract(shapes.Order)
     def get(self, request: Request, number: int) -> HttpResponse:
         return json_response(present.order(self.viewer.public_scene, self.find(number)))
 
+    @contract(shapes.Order)
     def delete(self, request: Request, number: int) -> Held:
         """Cancels what is left of it."""
         seat = self.viewer.own_seat
@@ -106,6 +118,7 @@ class OneOrder(SeatView):
 
 
 class Ledger(SeatView):
+    @contract(shapes.Page[shapes.Entry], query=(PageQuery,))
     def get(self, request: Request) -> HttpResponse:
         """Every movement of the portfolio's cash."""
         scene = self.viewer.public_scene
@@ -116,6 +129,7 @@ class Ledger(SeatView):
 
 
 class Notices(SeatView):
+    @contract(shapes.Page[shapes.Notice], query=(PageQuery,))
     def get(self, request: Request) -> HttpResponse:
         scene = self.viewer.public_scene
         return self.page(
