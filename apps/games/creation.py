@@ -32,7 +32,7 @@ def create_match(
     rules: Mapping[str, Any] | None = None,
     seed: int | None = None,
 ) -> Match:
-    """Raises DRF's ValidationError, by field. `rules` holds the engine's, and sections of options."""
+    """Raises DRF's ValidationError, by field. `rules` may hold sections of options."""
     engine_rules, options = read_rules(rules or {})
     start, end = playable_days(market, start, end)
     setup = Setup(

@@ -1,4 +1,4 @@
-"""Trying a command on a copy of one portfolio, so that a cost is shown by the code that charges it."""
+"""Trying a command on a copy of a portfolio: the code that charges a cost also shows it."""
 
 from collections.abc import Callable
 from typing import Any
@@ -16,7 +16,7 @@ from apps.games.scene import Scene
 
 
 def rehearse(viewer: Viewer, command_for: Callable[[Scene], Command]) -> tuple[Scene, Any]:
-    """The scene after it, with its `game.changes`, and the result. Raises a Problem if the rules refuse."""
+    """The scene after it, and its result. Raises a Problem if the rules refuse."""
     with consistent_read():
         match = Match.objects.get(pk=viewer.match.pk)
         after = Scene.read(match, viewer.own_seat.portfolio)

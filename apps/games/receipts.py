@@ -1,4 +1,4 @@
-"""Idempotency: a key's first outcome is committed with its effects, and is the answer ever after."""
+"""Idempotency: a key's first outcome is committed with its effects, and answers each retry."""
 
 import hashlib
 import time

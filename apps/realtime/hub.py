@@ -56,7 +56,8 @@ class Hub:
         for topic in socket.topics:
             presence.add(topic, keys)
         # At once: a worker makes a frame's parts only for the keys that it knows of.
-        await self._gossip(presence.letter(dict.fromkeys(socket.topics, list(keys)), whole=False))
+        added = {topic: list(keys) for topic in socket.topics}
+        await self._gossip(presence.letter(added, whole=False))
 
     async def deliver(self, frame: Message) -> None:
         text, parts, to = frame["text"], frame["parts"], frame["to"]

@@ -51,6 +51,8 @@ class Runtime:
     def add_service(self, role: str, make: Callable[[], Service]) -> None:
         """From an app's `ready()`. An embedded server has every role."""
         self.makers.append((role, make))
+        # An app's services start after those of the apps that it imports, and stop before them.
+        self.makers.sort(key=lambda each: settings.OWN_APPS.index(each[1].__module__.split(".")[1]))
 
     def spawn[T](self, job: Callable[[], T], name: str) -> Future[T]:
         """A thread of its own for a long job, which should end when `stopping` is set."""
