@@ -1,0 +1,131 @@
+from datetime import date
+
+import pytest
+
+from apps.engine.history import Action, ActionKind
+from apps.games import frames
+from tests.clients import Socket, SocketClosed
+from tests.games.table import Table, history, started
+
+RISING = history("AAAA3", list(range(10, 310)))
+
+
+def on_day(day):
+    return lambda frame: frame["data"]["clock"]["day"] == day
+
+
+def test_an_order_reaches_an_idle_socket_with_no_tick_after_it(host_api):
+    _, player = started(host_api, RISING)
+    socket = player.socket()
+    player.buy("AAAA3", 10)
+    frame = socket.until("frame", lambda each: each["mine"].get("orders"))
+    assert frame["mine"]["portfolio"]["cash"] == "9900.00"
+    assert frame["mine"]["entries"][-1]["amount"] == "-100.00"
+
+
+def test_a_new_seat_reaches_the_lobby(host_api):
+    table = Table(host_api)
+    socket = table.socket()
+    table.join("First")
+    frame = socket.until("frame", lambda each: each["data"].get("seats"))
+    assert [seat["nickname"] for seat in frame["data"]["seats"]] == ["First"]
+    assert "token" not in str(frame)
+
+
+def test_frames_are_numbered_without_gaps_and_lead_to_the_snapshot(host_api):
+    table, player = started(host_api, RISING)
+    player.buy("AAAA3", 10)
+    socket = player.socket()
+    first = player.get("snapshot/")["seq"]
+    for days in (1, 1, 50, 3):
+        table.step(days)
+    last = socket.until("frame", on_day(55))
+    numbers = [each["seq"] for each in socket.heard if each["event"] == "frame"]
+    assert [each for each in numbers if each > first] == list(range(first + 1, last["seq"] + 1))
+    snapshot = player.get("snapshot/")
+    assert snapshot["seq"] == last["seq"]
+    assert last["data"]["ranking"] == snapshot["ranking"]
+    assert last["mine"]["standing"] == snapshot["mine"]["standing"]
+    assert last["mine"]["standing"]["net_worth"] == "10550.00"
+
+
+def test_a_watched_symbol_misses_no_bar_when_days_merge(host_api):
+    table, player = started(host_api, RISING)
+    socket = player.socket()
+    socket.send({"watch": "AAAA3"})
+    socket.send("not a message")
+    socket.until("error")  # So the watch was heard too.
+    table.speed(1000)
+    socket.until("simulation_ended")
+    told = [each for each in socket.heard if "bars" in each]
+    closes = [bar["close"] for each in told for bar in each["bars"]["bars"]]
+    assert closes == [f"{price}.00" for price in range(11, 310)]
+    assert len(told) < len(closes)
+
+
+def test_a_split_tells_the_chart_to_rescale(host_api):
+    split = Action(ActionKind.SPLIT, date(2020, 1, 3), new_shares=4)
+    table, player = started(host_api, history("AAAA3", [40, 10, 10], split))
+    socket = player.socket()
+    socket.send({"watch": "AAAA3"})
+    socket.send("not a message")
+    socket.until("error")
+    table.step()
+    assert socket.until("frame", on_day(1))["bars"]["factor"] == 0.25
+
+
+def test_a_listing_is_told_on_its_day_and_not_before(host_api):
+    newcomer = history("NOVA3", [7, 7, 7], first=date(2020, 1, 6))
+    table, player = started(host_api, history("AAAA3", [10] * 5), newcomer)
+    socket = player.socket()
+    socket.send({"watch": "NOVA3"})
+    table.step()
+    socket.until("frame", on_day(1))
+    assert "NOVA3" not in str(socket.heard)
+    table.step()
+    assert [each["symbol"] for each in socket.until("frame", on_day(2))["data"]["listings"]] == [
+        "NOVA3"
+    ]
+
+
+def test_presence_spans_tabs_and_drops_who_left(host_api):
+    table = Table(host_api)
+    player, lobby = table.join(), table.socket()
+    name = f"seat:{player.seat['id']}"
+    first, second = player.socket(), player.socket()
+    lobby.until("presence", lambda each: name in each["data"]["present"])
+    first.close()
+    witness = table.join("Witness").socket()
+    assert name in witness.until("presence")["data"]["present"]
+    second.close()
+    lobby.until("presence", lambda each: name not in each["data"]["present"])
+
+
+def test_a_client_that_stalled_ends_with_the_right_portfolio(host_api):
+    table, player = started(host_api, RISING)
+    player.buy("AAAA3", 10, type="stop", stop_price="99.50")
+    table.step(150)
+    socket = player.socket()
+    assert player.get("snapshot/")["mine"]["portfolio"]["cash"] == "9000.00"
+    table.step()
+    assert socket.until("frame", on_day(151))["mine"]["standing"]["net_worth"] == "10610.00"
+
+
+def test_a_frame_that_fails_does_not_fail_the_day(host_api, monkeypatch):
+    table, _ = started(host_api, RISING)
+    monkeypatch.setattr(frames.Framer, "send", lambda *_: 1 / 0)
+    assert table.step(300)["end_reason"] == "completed"
+
+
+@pytest.mark.parametrize("headers", [{}, {"authorization": "Bearer seat_wrong"}])
+def test_a_socket_needs_a_seat(host_api, headers):
+    with pytest.raises(SocketClosed):
+        Socket(f"/ws/matches/{Table(host_api).id}/", headers=headers)
+
+
+def test_a_socket_from_another_site_is_refused(host_api):
+    table = Table(host_api)
+    cookie = {"cookie": f"seat_{table.id}={table.join().token}"}
+    Socket(f"/ws/matches/{table.id}/", headers=cookie | {"origin": "http://localhost"})
+    with pytest.raises(SocketClosed):
+        Socket(f"/ws/matches/{table.id}/", headers=cookie | {"origin": "http://other.example"})
