@@ -13,6 +13,7 @@ from rest_framework.exceptions import ValidationError
 from apps.engine.calendar import trading_days
 from apps.engine.rules import RULES_VERSION, Rules, Setup
 from apps.games import store
+from apps.games.classroom import setting_up
 from apps.games.database import writing
 from apps.games.models import Match, Pin
 from apps.games.options import SECTIONS
@@ -25,8 +26,8 @@ def create_match(
     host: User,
     name: str,
     market: Market,
-    start: date,
-    end: date,
+    start: date | None,
+    end: date | None,
     cash_cents: int,
     contribution_cents: int = 0,
     rules: Mapping[str, Any] | None = None,
@@ -34,14 +35,15 @@ def create_match(
 ) -> Match:
     """Raises DRF's ValidationError, by field. `rules` may hold sections of options."""
     engine_rules, options = read_rules(rules or {})
-    start, end = playable_days(market, start, end)
+    seed = secrets.randbits(62) if seed is None else seed
+    start, end = playable_days(market, *setting_up.period(market, start, end, options, seed))
     setup = Setup(
         start=start,
         end=end,
         cash_cents=cash_cents,
         contribution_cents=contribution_cents,
-        rules=engine_rules,
-        seed=secrets.randbits(62) if seed is None else seed,
+        rules=setting_up.sealed_in_turns(engine_rules, options),
+        seed=seed,
     )
     series = catalogue.pin(market, start, end, setup.seed)
     with writing():
@@ -49,10 +51,11 @@ def create_match(
             host=host,
             name=name,
             market=market,
-            setup_json=store.to_json(setup),
+            setup_json=store.to_json(setting_up.with_aliases(setup, series)),
             rules_version=RULES_VERSION,
             options=options,
             today=start,
+            speed=options.get("lesson", {}).get("days_per_second", 1),
         )
         Pin.objects.bulk_create(Pin(match=match, series_id=each) for each in series)
     return match

@@ -4,12 +4,15 @@ import threading
 from weakref import WeakValueDictionary
 
 from apps.engine.market import MarketData
+from apps.games.blind import BlindMarket
 from apps.games.models import Match
 from apps.market import catalogue
+from apps.market.cache import SizedCache
 
 # The catalogue decides how long data stays in memory. This only spares the queries to find it.
 _loaded: WeakValueDictionary[tuple[str, int], MarketData] = WeakValueDictionary()
 _lock = threading.Lock()
+_disguised = SizedCache[MarketData](catalogue.CACHE_BYTES // 2, lambda data: 2 * data.bars.nbytes)
 
 
 def market_of(match: Match) -> MarketData:
@@ -18,7 +21,14 @@ def market_of(match: Match) -> MarketData:
     with _lock:
         market = _loaded.get(key)
     if market is None:
-        market = catalogue.load(list(match.pins.values_list("series", flat=True)), match.setup.end)
+        if match.setup.rules.blind:
+            market = _disguised.get(key, lambda: BlindMarket(_pinned(match), match.setup))
+        else:
+            market = _pinned(match)
         with _lock:
             _loaded[key] = market
     return market
+
+
+def _pinned(match: Match) -> MarketData:
+    return catalogue.load(list(match.pins.values_list("series", flat=True)), match.setup.end)

@@ -1,6 +1,7 @@
 """What a host chose that the engine need not know, in sections that other modules declare.
 
 A section arrives under its name in a new match's `rules`, and is stored in `Match.options`.
+One whose name starts with "_" is a module's own state, which no host can give.
 """
 
 from typing import Any, ClassVar, Self
@@ -18,7 +19,8 @@ class Options(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     section: ClassVar[str]
 
     def __init_subclass__(cls, **kwargs: Any) -> None:
-        SECTIONS[cls.section] = cls
+        if not cls.section.startswith("_"):
+            SECTIONS[cls.section] = cls
 
     @classmethod
     def of(cls, match: Match) -> Self:

@@ -1,13 +1,18 @@
 """Every symbol and date that a seat sees or sends passes through here."""
 
 import datetime
-from collections.abc import Mapping
+import re
+from collections.abc import Callable, Mapping
 from typing import Any
 from weakref import WeakKeyDictionary
 
 from apps.engine.history import ActionKind, Asset
 from apps.engine.market import MarketData
+from apps.games.blind import BlindMarket
 from apps.games.models import Match
+
+ISO_DATE = re.compile(r"[12][0-9]{3}-[01][0-9]-[0-3][0-9]")
+LAST_ORDINAL = datetime.date.max.toordinal()
 
 _renames: WeakKeyDictionary[MarketData, list[tuple[int, str, str]]] = WeakKeyDictionary()
 
@@ -48,8 +53,53 @@ class Translator:
         return real
 
 
+class Disguising(Translator):
+    """A blind market has aliases already. Dates are shifted, also inside a bond's identity."""
+
+    market: BlindMarket
+
+    def symbol(self, identity: str) -> str:
+        return identity if identity in self.market.column else with_dates(identity, self.date)
+
+    def identity(self, shown: str) -> str:
+        return with_dates(super().identity(shown), self.real_date)
+
+    def real_date(self, shown: datetime.date) -> datetime.date:
+        return days_later(shown, -self.market.shift.days)
+
+    def date(self, real: datetime.date) -> datetime.date:
+        return days_later(real, self.market.shift.days)
+
+
+class Revealing(Translator):
+    """After a blind match: true names and dates, beside the prices that it was played at."""
+
+    market: BlindMarket
+
+    def __init__(self, market: BlindMarket) -> None:
+        self.market = market
+        self.shown = {alias: truth.asset.symbol for alias, truth in market.truths.items()}
+        self.identities = {symbol: alias for alias, symbol in self.shown.items()}
+
+    def name(self, asset: Asset) -> str:
+        return self.market.truths[asset.symbol].asset.name
+
+
 def translator_for(match: Match, market: MarketData, day: int) -> Translator:
-    return Translator(market, day)
+    if not isinstance(market, BlindMarket):
+        return Translator(market, day)
+    return Revealing(market) if match.has_ended else Disguising(market, day)
+
+
+def days_later(day: datetime.date, days: int) -> datetime.date:
+    return datetime.date.fromordinal(min(max(1, day.toordinal() + days), LAST_ORDINAL))
+
+
+def with_dates(text: str, change: Callable[[datetime.date], datetime.date]) -> str:
+    try:
+        return ISO_DATE.sub(lambda iso: str(change(datetime.date.fromisoformat(iso[0]))), text)
+    except ValueError:
+        return ""
 
 
 def renames_in(market: MarketData) -> list[tuple[int, str, str]]:

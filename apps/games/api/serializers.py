@@ -49,8 +49,8 @@ def price_field(**options: Any) -> serializers.DecimalField:
 class NewMatch(Strict):
     name = serializers.CharField(max_length=80)
     market = serializers.CharField(max_length=60, default=PRACTICE)
-    start = serializers.DateField()
-    end = serializers.DateField()
+    start = serializers.DateField(default=None)  # Both are needed, unless the period is drawn.
+    end = serializers.DateField(default=None)
     cash = money_field("0.01", MAX_CASH, default=Decimal(100_000))
     monthly_contribution = money_field("0", MAX_CONTRIBUTION, default=Decimal(0))
     rules = serializers.DictField(default=dict)
