@@ -1,0 +1,81 @@
+"""100 players and 100 assets, with the clock uncapped, in the worker's own loop. Each player has
+10 positions and 2 resting orders, and gets contributions and dividends; ten orders fill each day.
+Costs and taxes are on. Every day is stored, and frames with all 100 seats' parts are made and
+sent to the hub. backtrader rebalances one portfolio of the same assets monthly."""
+
+import time
+from collections.abc import Iterator
+
+from apps.accounts import hosts
+from apps.engine.commands import PlaceOrders
+from apps.engine.records import OrderType, Side, Ticket
+from apps.games.api.serializers import NewMatch
+from apps.games.hooks import DayHook
+from apps.games.simulation import SeatPlayers, play_through
+from apps.market.models import Market
+from apps.realtime.inbox import inbox
+from apps.realtime.presence import presence
+from apps.realtime.runtime import runtime
+from benchmarks import peer_backtrader
+from benchmarks.harness import Figure
+from benchmarks.markets import random_histories, store_market
+from benchmarks.room import period_of
+
+DAYS, FILLS_A_DAY = 2500, 10
+closed_at: list[float] = []
+
+
+class Traders(DayHook):
+    def on_start(self) -> None:
+        for number in self.match.game.portfolios:
+            held = [Ticket(self.symbol(number, each), Side.BUY, 200) for each in range(10)]
+            resting = [
+                Ticket(self.symbol(number, 0), Side.BUY, 100, OrderType.LIMIT, limit_micros=10_000),
+                Ticket(
+                    self.symbol(number, 1), Side.SELL, 100, OrderType.LIMIT, limit_micros=10**11
+                ),
+            ]
+            self.match.apply(PlaceOrders(number, [*held, *resting]))
+
+    def after_day(self) -> None:
+        game = self.match.game
+        for turn in range(game.day * FILLS_A_DAY, (game.day + 1) * FILLS_A_DAY):
+            lap, number = divmod(turn, len(game.portfolios))
+            symbol = self.symbol(number, lap % 10)
+            side = Side.SELL if game.held(game.portfolios[number], symbol) > 200 else Side.BUY
+            self.match.apply(PlaceOrders(number, [Ticket(symbol, side, 10)]))
+        closed_at.append(time.perf_counter())
+
+    def symbol(self, portfolio: int, slot: int) -> str:
+        assets = self.match.game.market.assets
+        return assets[(portfolio + 7 * slot) % len(assets)].symbol
+
+
+def days_per_second(market: Market, players: int) -> tuple[float, float]:
+    """Over the whole match, and its last fifth against its first."""
+    fields = {"name": "Benchmark", "cash": "1000000", "monthly_contribution": "1000"}
+    match = NewMatch(data=fields | period_of(market)).create_for(hosts.find_or_create(hosts.OWNER))
+    presence.add(match.topic, [f"mine:{number}" for number in range(min(players, 100))])
+    runtime.pool.submit(inbox.join, match.topic).result()
+    closed_at.clear()
+    play_through(match, [SeatPlayers(players)], [Traders])
+    seconds = time.perf_counter() - closed_at[0]
+    match.refresh_from_db()
+    assert match.end_reason == "completed"
+    fifth = len(closed_at) // 5
+    ageing = (closed_at[-1] - closed_at[-1 - fifth]) / (closed_at[fifth] - closed_at[0])
+    return len(closed_at) / seconds, ageing
+
+
+def run() -> Iterator[Figure]:
+    histories = random_histories(100, DAYS)
+    market = store_market("wide", histories)
+    with runtime.in_background([]):
+        ours, ageing = days_per_second(market, 100)
+        crowded, _ = days_per_second(store_market("short", random_histories(100, 500)), 5000)
+    theirs = peer_backtrader.days_per_second(histories, peer_backtrader.MonthlyRebalance)
+    yield Figure("backtrader, one portfolio rebalanced monthly", theirs, "days/s")
+    yield Figure("100 players × 100 assets", ours, "days/s", at_least=1000)
+    yield Figure("That match, against backtrader", ours / theirs, "×", at_least=3)
+    yield Figure("A day's cost in years 9 and 10, against years 1 and 2", ageing, "×")
+    yield Figure("One match of 5,000 seats", crowded, "days/s", at_least=100)
