@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from datetime import date
 
 import msgspec
-from django.utils.formats import date_format, number_format
 from django.utils.translation import gettext, gettext_lazy, ngettext
+
+from apps.accounts import formats
 
 LINES_SHOWN = 8
 
@@ -79,10 +80,10 @@ class Finding(msgspec.Struct, omit_defaults=True):
     @property
     def text(self) -> str:
         values = {
-            name: number_format(value) if isinstance(value, float) else value
+            name: formats.number(str(value), 2) if isinstance(value, float) else value
             for name, value in self.values.items()
         }
-        day = date_format(self.day, "SHORT_DATE_FORMAT") if self.day else ""
+        day = formats.day(self.day)
         return str(WORDING[self.code]) % (values | {"day": day})
 
     @property

@@ -5,6 +5,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext, gettext_lazy
 
+from apps.engine.history import AssetKind
+
 PRACTICE = "practice"
 RANKING_DAYS = timedelta(
     90
@@ -71,6 +73,10 @@ class Series(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    @property
+    def is_tradable(self) -> bool:
+        return self.kind == self.Kind.ASSET and self.about["type"] != AssetKind.INDEX
 
 
 class Download(models.Model):

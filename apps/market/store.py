@@ -11,11 +11,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext
 
-from apps.engine.calendar import Days, trading_calendar
-from apps.engine.history import AssetKind, History
+from apps.engine.calendar import trading_calendar
+from apps.engine.history import PAYOUTS, AssetKind, History
 from apps.market.findings import DataError
 from apps.market.models import Download, Market, Series
-from apps.market.packing import Value, pack
+from apps.market.packing import RateSeries, Value, pack
 from apps.market.quotes import ONE_DAY, next_trading_day
 
 # A version that was just replaced may be about to be pinned by a match that is being created.
@@ -32,11 +32,10 @@ def describe(value: Value, **about: object) -> Series:
     """An unsaved row that tells what it covers, so that lists need not unpack it."""
     series = pack(value)
     if isinstance(value, History):
-        holes = gaps(value.days)
+        payouts = sum(action.kind in PAYOUTS for action in value.actions)
+        about |= {"type": value.asset.kind, "name": value.asset.name, "payouts": payouts}
+    if holes := gaps(value):
         about |= {
-            "type": value.asset.kind,
-            "name": value.asset.name,
-            "actions": len(value.actions),
             "missing": sum(count for _, _, count in holes),
             "gaps": [
                 (str(before), str(after), count)
@@ -48,8 +47,11 @@ def describe(value: Value, **about: object) -> Series:
     return series
 
 
-def gaps(days: Days) -> list[tuple[date, date, int]]:
+def gaps(value: Value) -> list[tuple[date, date, int]]:
     """The days on each side of every hole, and how many trading days it lacks."""
+    if isinstance(value, RateSeries) and value.name not in ("cdi", "selic"):
+        return []  # The others are not daily.
+    days = np.array(list(value.values), "M8[D]") if isinstance(value, RateSeries) else value.days
     missing = np.busday_count(days[:-1] + ONE_DAY, days[1:], busdaycal=trading_calendar())
     holes = np.flatnonzero(missing)
     return list(
@@ -79,8 +81,17 @@ def check_allowed(name: str, by: User | None) -> None:
 
 
 @transaction.atomic
+def remove(market: Market, series: Series) -> None:
+    """With what sources said of it, or the next import would bring it back."""
+    names = [series.key, *series.about.get("former", ())]
+    dossiers = [(Series.Kind.DOSSIER, name) for name in names]
+    put(lock_market(market.name), [], [(series.kind, series.key), *dossiers])
+
+
+@transaction.atomic
 def delete_market(market: Market) -> None:
     """Matches keep the versions that they pinned."""
+    market = lock_market(market.name)
     put(market, [], market.series.values_list("kind", "key"))
     market.delete()
 
@@ -127,7 +138,7 @@ def check_size(assets: Sequence[Series]) -> None:
 def _summarise(market: Market) -> None:
     assets = list(market.series.filter(kind=Series.Kind.ASSET).defer("data"))
     check_size(assets)
-    tradable = [row for row in assets if row.about["type"] != AssetKind.INDEX]
+    tradable = [row for row in assets if row.is_tradable]
     first, last = _longest_stretch(tradable) or (None, None)
     market.first_day, market.last_day = first and last and _fair_start(market, first, last), last
     market.survivors_only = bool(
@@ -159,7 +170,7 @@ def _some_left(tradable: Sequence[Series], last: date) -> bool:
 
 def _longest_stretch(rows: Sequence[Series]) -> tuple[date, date] | None:
     stretches: list[tuple[date, date]] = []
-    for first, last in sorted(span for row in rows for span in _spans(row)):
+    for first, last in sorted(span for row in rows for span in spans(row)):
         if stretches and _hole(stretches[-1][1], first) <= LONGEST_PLAYABLE_HOLE:
             stretches[-1] = stretches[-1][0], max(stretches[-1][1], last)
         else:
@@ -168,9 +179,9 @@ def _longest_stretch(rows: Sequence[Series]) -> tuple[date, date] | None:
     return max(playable, key=lambda span: (span[1] - span[0], span), default=None)
 
 
-def _spans(row: Series) -> Iterable[tuple[date, date]]:
+def spans(row: Series) -> Iterable[tuple[date, date]]:
     first = row.first_day
-    for before, after, missing in row.about["gaps"]:
+    for before, after, missing in row.about.get("gaps", ()):
         if missing > LONGEST_PLAYABLE_HOLE:
             yield first, date.fromisoformat(before)
             first = date.fromisoformat(after)

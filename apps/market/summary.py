@@ -1,15 +1,16 @@
 """An import and a market, in a few sentences."""
 
 from collections import Counter
-from collections.abc import Iterator
-from datetime import date
+from collections.abc import Iterator, Sequence
+from datetime import date, timedelta
 
-from django.utils.formats import date_format
 from django.utils.translation import gettext, gettext_lazy, ngettext
 
-from apps.engine.history import PAYOUTS, ActionKind, History
+from apps.accounts import formats
+from apps.engine.history import PAYOUTS, ActionKind, AssetKind, History
 from apps.market.importing import Plan
 from apps.market.models import Market, Series
+from apps.market.quotes import Basis
 
 RATE_LABELS = {
     "cdi": "CDI",
@@ -18,13 +19,36 @@ RATE_LABELS = {
     "ipca": "IPCA",
     "tr": "TR",
 }
+KIND_LABELS = {
+    AssetKind.STOCK: gettext_lazy("Company share"),
+    AssetKind.ETF: "ETF",
+    AssetKind.FII: "FII",
+    AssetKind.BDR: "BDR",
+    AssetKind.INDEX: gettext_lazy("Market index"),
+}
+BASIS_LABELS = {
+    Basis.RAW: gettext_lazy("As traded"),
+    Basis.SPLITS: gettext_lazy("Adjusted for splits"),
+    Basis.TOTAL: gettext_lazy("Adjusted for splits and dividends"),
+    Basis.UNKNOWN: gettext_lazy("Adjustment not stated"),
+}
+ACTION_LABELS = {
+    ActionKind.DIVIDEND: gettext_lazy("Dividend"),
+    ActionKind.JCP: "JCP",
+    ActionKind.FII_INCOME: gettext_lazy("FII income"),
+    ActionKind.SPLIT: gettext_lazy("Split or grouping"),
+    ActionKind.BONUS: gettext_lazy("Bonus shares"),
+    ActionKind.RENAME: gettext_lazy("New ticker"),
+    ActionKind.DELISTING: gettext_lazy("Delisting"),
+}
+STALE_AFTER = timedelta(75)  # A month's IPCA is dated its first day, and comes out weeks later.
 SURVIVORS = gettext_lazy(
     "Survivors only: no company here ever left the exchange, so returns look better than they were."
 )
 
 
 def period(first: date, last: date) -> str:
-    return " – ".join(date_format(day, "SHORT_DATE_FORMAT") for day in (first, last))
+    return f"{formats.day(first)} – {formats.day(last)}"
 
 
 def summarise(plan: Plan) -> Iterator[str]:
@@ -35,7 +59,7 @@ def summarise(plan: Plan) -> Iterator[str]:
             "Symbols: %(symbols)s. Daily bars: %(bars)s. Payouts: %(payouts)s. Splits: %(splits)s."
         ) % {
             "symbols": len(histories),
-            "bars": sum(len(history.days) for history in histories),
+            "bars": formats.number(sum(len(history.days) for history in histories)),
             "payouts": sum(kinds[kind] for kind in PAYOUTS),
             "splits": kinds[ActionKind.SPLIT] + kinds[ActionKind.BONUS],
         }
@@ -62,4 +86,26 @@ def coverage(name: str) -> str:
         return gettext("“%(name)s” has nothing to trade yet.") % {"name": name}
     values = {"name": name, "period": period(market.first_day, market.last_day)}
     playable = gettext("“%(name)s” can be played: %(period)s.") % values
-    return f"{playable}\n{SURVIVORS}" if market.survivors_only else playable
+    return "\n".join([playable, *warnings(market, list(market.series.defer("data")))])
+
+
+def warnings(market: Market, rows: Sequence[Series]) -> Iterator[str]:
+    """What would make a match on this market differ from what really happened."""
+    if not (market.first_day and market.last_day):
+        return
+    if market.survivors_only:
+        yield str(SURVIVORS)
+    tradable = [row.about for row in rows if row.is_tradable]
+    unpaid = [each for each in tradable if not each["payouts"] and each.get("basis") != Basis.TOTAL]
+    if len(unpaid) > len(tradable) / 2:
+        yield gettext("Most symbols have no dividends here, so returns look worse than they were.")
+    whole = {
+        row.key
+        for row in rows
+        if row.kind == Series.Kind.RATE
+        and row.first_day <= market.first_day
+        and row.last_day >= market.last_day - STALE_AFTER
+    }
+    if lacking := [str(RATE_LABELS[name]) for name in ("cdi", "ipca") if name not in whole]:
+        message = gettext("Fixed income needs rates for the whole period. Lacking: %(names)s.")
+        yield message % {"names": ", ".join(lacking)}

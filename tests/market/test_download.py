@@ -69,7 +69,7 @@ def fetch(*symbols, stopping=None, show=lambda steps: None):
 
 
 def failed(steps):
-    return {code: " ".join(s.problems) for code, s in steps.items() if s.state is not State.DONE}
+    return {code: " ".join(s.problems) for code, s in steps.items() if not s.succeeded}
 
 
 def paths(services, name):
@@ -320,7 +320,7 @@ def test_the_command_reports_each_source_and_fails_if_one_did(services, settings
     with pytest.raises(CommandError, match="Some data is missing"):
         call_command("fetch_market", "--start", str(START), stdout=out)
     assert "(Tesouro Transparente)\n    This source is switched off" in out.getvalue()
-    assert "“b3” can be played: 01/04/2021 – 05/31/2022." in out.getvalue()
+    assert "“b3” can be played: Jan 4, 2021 – May 31, 2022." in out.getvalue()
 
 
 @needs_data

@@ -56,7 +56,7 @@ FORMS = {
     "ABCD3.csv": PLAIN,
     "abcd3 cp1252.csv": BRAZILIAN.encode("cp1252"),
     "abcd3 utf16.txt": BRAZILIAN.replace(";", "\t").encode("utf-16"),
-    "abcd3 title.csv": f"\ufeffCotações da empresa;;;;;\r\n;;;;;\r\n{BRAZILIAN};;;;;\r\nFonte: B3;;;;;\r\n",
+    "abcd3 title.csv": f"\ufeffCotações;;;;;\r\n;;;;;\r\n{BRAZILIAN};;;;;\r\nFonte: B3;;;;;\r\n",
     "yfinance.csv": "Price,Open,High,Low,Close,Volume\nTicker"
     + ",ABCD3.SA" * 5
     + f"\nDate,,,,,\n{BODY}",
@@ -81,11 +81,17 @@ FORMS = {
     "COTAHIST.ZIP": sources.zipped(**{"COTAHIST.A2023": COTAHIST}),
     "folder.zip": sources.zipped(**{"a/ABCD3.csv": PLAIN, "a/photo.png": "x"}),
 }
+FORMS |= {
+    f"ABCD3 padded {name}": FORMS[name].replace("\n", f"{separator * 2}\n")
+    for name, separator in (("yfinance.csv", ","), ("profit.csv", ";"), ("ABCD3.csv", ","))
+}
 SHARE = invent(
     last=date(2021, 2, 26), splits={date(2021, 2, 1): 2}, dividends={date(2021, 1, 20): 1}
 )
 OTHERS = {
-    "bcdata.sgs.12.json": '[{"data":"13/03/2023","valor":"0.050788"},{"data":"14/03/2023","valor":"0.050788"}]',
+    "bcdata.sgs.12.json": json.dumps(
+        [{"data": f"{day:%d/%m/%Y}", "valor": "0.05"} for day in DAYS]
+    ),
     "bcdata.sgs.433.csv": '"data";"valor"\n"01/02/2023";"0,84"\n"01/03/2023";"-0,71"\n',
     "tesouro.csv": sources.tesouro_csv(DAYS),
     "ABCD3 proventos.csv": sources.events_csv(SHARE),
@@ -161,7 +167,8 @@ def test_cotahist_factors_kinds_and_unknown_codes():
 
 def test_a_brokers_list_with_last_days_and_pay_dates():
     share = invent(dividends={date(2021, 5, 3): 2.0})
-    events = "Tipo;Data COM;Pagamento;Valor\nJCP;30/04/2021;31/05/2021;1,50\nDividendo;30/04/2021;-;0,50\n"
+    events = "Tipo;Data COM;Pagamento;Valor\n"
+    events += "JCP;30/04/2021;31/05/2021;1,50\nDividendo;30/04/2021;-;0,50\n"
     bring({"COTAHIST.TXT": sources.cotahist(share), "ABCD3.csv": events})
     assert [(a.kind, a.ex_date, a.per_share, a.pay_date) for a in stored().actions] == [
         (ActionKind.JCP, date(2021, 5, 3), Decimal("1.5"), date(2021, 5, 31)),
@@ -172,6 +179,19 @@ def test_a_brokers_list_with_last_days_and_pay_dates():
 def test_a_yearly_cdi_becomes_a_daily_one():
     (series,) = bring({"cdi.csv": "data;valor\n13/03/2023;13,65\n14/03/2023;13,65\n"}).values
     assert series.values == dict.fromkeys(DAYS, Decimal("0.00050788"))
+
+
+@pytest.mark.parametrize("spelling", ["01/0{}/2023", "0{}/01/2023"])
+def test_a_monthly_series_is_dated_the_first(spelling):
+    rows = "".join(f"{spelling.format(month)},0.5\n" for month in (1, 2, 3))
+    (series,) = bring({"prices.csv": f"Date,ipca\n{rows}"}).values
+    assert list(series.values) == [date(2023, month, 1) for month in (1, 2, 3)]
+
+
+def test_infomoneys_volume_is_in_reais_whatever_the_order_of_columns():
+    header = "DATA;VOLUME;ABERTURA;FECHAMENTO;VARIAÇÃO;MÍNIMO;MÁXIMO;Nota\n"
+    bring({"ABCD3.csv": f"{header}13/03/2023;1,5M;30,00;30,00;0,65;29,50;30,10;x\n"})
+    assert stored().volume.tolist() == [50_000]
 
 
 def test_tesouros_rates_and_prices():

@@ -14,9 +14,9 @@ from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import transaction
 from django.utils import timezone
-from django.utils.formats import date_format
 from django.utils.translation import gettext
 
+from apps.accounts import formats
 from apps.engine.calendar import trading_days
 from apps.engine.history import AssetKind
 from apps.market import renames, store
@@ -28,6 +28,7 @@ from apps.market.importing import NothingToImport, check_name, import_batch
 from apps.market.models import PRACTICE, Download, Series
 from apps.market.quotes import Batch, Options
 from apps.market.readers.rates import SGS_CODES
+from apps.market.summary import RATE_LABELS
 from apps.market.symbols import IBOVESPA, is_b3_ticker
 from apps.market.well_known import FALLBACK_LIST, RENAMES
 
@@ -57,7 +58,7 @@ def claim(
 ) -> Download:
     """A market's download only ever widens. A server runs one at a time, to spare the services."""
     store.lock_market(PRACTICE)  # A row that all claims share.
-    if running().exists():
+    if running():
         raise DataError(gettext("A download is already running. Wait for it to end."))
     market = store.lock_market(check_name(name), by)
     download = Download.objects.filter(market=market).first()
@@ -74,7 +75,7 @@ def claim(
 def _check(download: Download) -> None:
     if not EARLIEST_START <= download.start < last_closed_day():
         message = gettext("The start must be from %(first)s on, and in the past.")
-        raise DataError(message % {"first": date_format(EARLIEST_START, "SHORT_DATE_FORMAT")})
+        raise DataError(message % {"first": formats.day(EARLIEST_START)})
     if len(download.symbols) > MOST_SYMBOLS:
         raise DataError(gettext("Ask for at most %(limit)s symbols.") % {"limit": MOST_SYMBOLS})
     for symbol in download.symbols:
@@ -128,12 +129,13 @@ class Job:
         except Exception:
             logger.exception("A download step failed")
             step.report(gettext("An unexpected error was logged on the server."))
-        step.state, step.item = State.FAILED if step.problems else State.DONE, ""
+        if step.state is State.RUNNING:
+            step.state, step.item = State.FAILED if step.problems else State.DONE, ""
 
     def _received(self, count: int) -> None:
         self.step.received_bytes = count
 
-    def _counted[T](self, items: Sequence[T], name: Callable[[T], str] = str) -> Iterable[T]:
+    def _counted[T](self, items: Sequence[T], name: Callable[[T], str]) -> Iterable[T]:
         self.step.total = len(items)
         for item in items:
             self.step.item, self.step.received_bytes = name(item), 0
@@ -143,12 +145,12 @@ class Job:
     def _each(self, items: Sequence[str], fetch: Callable[[str], None]) -> None:
         """One item's failure spares the others, unless the service seems to be down."""
         failed_last = False
-        for item in self._counted(items):
+        for item in self._counted(items, _label):
             try:
                 fetch(item)
                 failed_last = False
             except (DataError, ServiceError) as error:
-                self.step.report(f"{item}: {error}")
+                self.step.report(f"{self.step.item}: {error}")
                 if isinstance(error, ServiceError) and (error.final or failed_last):
                     return
                 failed_last = isinstance(error, ServiceError)
@@ -178,7 +180,10 @@ class Job:
 
     def _choose(self, client: Client) -> None:
         download = self.download
-        if not self.wants_list or download.fetched.get("list", [""])[0] == str(download.start):
+        if not self.wants_list:
+            self.step.state = State.NEEDLESS
+            return
+        if download.fetched.get("list", [""])[0] == str(download.start):
             return
         files = b3.year_files(self.first, download.start - timedelta(1), self.last)
         batches = (b3.prices(client, each, self.folder) for each in self._counted(files, _name))
@@ -225,6 +230,7 @@ class Job:
         """All the years or none: a company whose prices stopped midway would seem delisted."""
         symbols = self._symbols()
         if not self.wants_list and not any(self._lacks(f"yahoo:{s}", self.first) for s in symbols):
+            self.step.state = State.NEEDLESS
             return
         names = sorted({name for symbol in symbols for name in FAMILIES.get(symbol, [symbol])})
         keys = [f"cotahist:{name}" for name in names]
@@ -256,6 +262,10 @@ class Job:
         keys = [f"events:{symbol}" for symbol in companies[code]]
         if any(self._lacks(key, self.first) for key in keys):
             self._store(b3.company_events(client, companies[code]), "B3", keys, self.first)
+
+
+def _label(item: str) -> str:
+    return str(RATE_LABELS.get(item, item))
 
 
 def _name(file: b3.PriceFile) -> str:

@@ -31,6 +31,7 @@ class State(StrEnum):
     RUNNING = "running"
     DONE = "done"
     FAILED = "failed"
+    NEEDLESS = "needless"
 
 
 class Step(msgspec.Struct):
@@ -46,6 +47,14 @@ class Step(msgspec.Struct):
     def label(self) -> str:
         return str(LABELS[self.code])
 
+    @property
+    def succeeded(self) -> bool:
+        return self.state in (State.DONE, State.NEEDLESS)
+
+    @property
+    def megabytes(self) -> int:
+        return self.received_bytes // 2**20
+
     def report(self, problem: str) -> None:
         self.problems = [*self.problems, problem][-MOST_PROBLEMS:]
 
@@ -54,10 +63,14 @@ class Stopped(Exception):
     pass
 
 
-def running() -> QuerySet[Download]:
+def is_running(download: Download) -> bool:
     """One whose process died stops counting when it has long been silent."""
-    alive = Download.objects.filter(alive_at__gt=timezone.now() - DEAD_AFTER)
-    return alive.exclude(status=Download.Status.ENDED)
+    silence = timezone.now() - download.alive_at
+    return download.status != Download.Status.ENDED and silence < DEAD_AFTER
+
+
+def running() -> Download | None:
+    return next(filter(is_running, Download.objects.exclude(status=Download.Status.ENDED)), None)
 
 
 def steps_of(download: Download) -> list[Step]:

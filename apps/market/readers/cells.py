@@ -185,6 +185,10 @@ def _order(day_first: Lines, month_first: Lines, daily: bool) -> str:
     spans = np.ptp(day_first), np.ptp(month_first)
     if daily and 8 * min(spans) < max(spans):
         return "dmy" if spans[0] < spans[1] else "mdy"
+    if not daily and len(day_first) > 2:  # A monthly series is dated the 1st.
+        for order, days in (("dmy", day_first), ("mdy", month_first)):
+            if (days.astype("M8[D]") == days.astype("M8[D]").astype("M8[M]")).all():
+                return order
     return ""
 
 

@@ -30,7 +30,7 @@ from apps.market.symbols import clean_symbol, is_b3_ticker
 
 # No B3 share turns over this much on a typical day: a "quantity" that implies it is reais.
 IMPOSSIBLE_TURNOVER = 8e9
-INFOMONEY = "data abertura fechamento variacao minimo maximo volume"
+INFOMONEY = {"data", "abertura", "fechamento", "variacao", "minimo", "maximo", "volume"}
 
 
 def read_prices(table: Table, close: str) -> Batch:
@@ -85,7 +85,7 @@ def _volumes(table: Table) -> tuple[Floats, Floats]:
     shares, reais = table.numbers("shares"), table.numbers("reais")
     if "volume" not in table:
         return shares, reais
-    if "shares" in table or table.headers == INFOMONEY:
+    if "shares" in table or INFOMONEY.issubset(table.headers.split()):
         return shares, reais if "reais" in table else table.numbers("volume")
     return table.numbers("volume"), reais
 

@@ -160,10 +160,11 @@ def tables(rows: Rows, file: str, options: Options, ends_well: bool = True) -> l
 
 def _header(rows: Rows) -> tuple[int, list[str], list[str]]:
     """The first row of data, each column's name and, in yfinance's wide form, its ticker."""
-    for index, row in enumerate(rows[:HEADER_WITHIN]):
+    top = _without_empty_columns(rows[: 2 * HEADER_WITHIN])
+    for index, row in enumerate(top[:HEADER_WITHIN]):
         if names := _known_layout(row):
             return index, names, []
-        below = rows[index + 1] if index + 1 < len(rows) else []
+        below = top[index + 1] if index + 1 < len(top) else []
         for fields, tickers in ((row, below), (below, row)):
             if _are_fields_and_tickers(fields, tickers):
                 return index + 2, ["date", *fields[1:]], ["", *tickers[1:]]
@@ -176,6 +177,12 @@ def _header(rows: Rows) -> tuple[int, list[str], list[str]]:
     raise DataError(
         gettext("Not recognised: a table needs a header with a date and a close or a value.")
     )
+
+
+def _without_empty_columns(rows: Rows) -> Rows:
+    """Spreadsheets end each line with a separator for every column that was ever touched."""
+    width = max((n for row in rows for n, cell in enumerate(row, 1) if cell.strip()), default=0)
+    return [row[:width] for row in rows]
 
 
 def _are_fields_and_tickers(fields: list[str], tickers: list[str]) -> bool:
@@ -216,9 +223,6 @@ def _body(
         elif dated and len(row) >= width and not any(map(str.strip, row[width:])):
             del row[width:]
             continue
-        elif dated and _lacks_only_blanks(row, rows[start - 1] if start else []):
-            row += [""] * (width - len(row))
-            continue
         elif dated or _is_broken_row(row, key):
             message = gettext("This row does not match the header: “%(text)s”.")
             raise error_at(start + 1 + index, message % {"text": " | ".join(row)[:60]})
@@ -232,10 +236,6 @@ def _body(
             np.delete(lines, dropped),
         )
     return body, lines, findings + [Finding.at("not_data", notes)] * bool(notes)
-
-
-def _lacks_only_blanks(row: list[str], header: list[str]) -> bool:
-    return len(row) < len(header) and not any(map(str.strip, header[len(row) :]))
 
 
 def _is_broken_row(row: list[str], key: int) -> bool:

@@ -9,7 +9,6 @@ from django.utils.translation import gettext
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn
 
-from apps.market.download.client import MB
 from apps.market.download.job import DEFAULT_MARKET, DEFAULT_YEARS, Job, claim
 from apps.market.download.progress import State, Step, steps_of
 from apps.market.findings import DataError
@@ -44,16 +43,16 @@ class Command(BaseCommand):
             for step in steps_of(download):
                 bars.add_task(step.label, total=None, item="")
             steps = Job(download, threading.Event(), partial(_show, bars)).run()
-        for step in steps:
+        for step in (each for each in steps if each.state is not State.NEEDLESS):
             self.stdout.write(f"{'+' if step.state is State.DONE else '!'} {step.label}")
             for problem in step.problems:
                 self.stdout.write(f"    {problem}")
         self.stdout.write(coverage(download.market.name))
-        if any(step.state is not State.DONE for step in steps):
+        if not all(step.succeeded for step in steps):
             raise CommandError(gettext("Some data is missing. Download again to fetch only that."))
 
 
 def _show(bars: Progress, steps: list[Step]) -> None:
     for task, step in zip(bars.task_ids, steps, strict=True):
-        size = f" {step.received_bytes // MB} MB" if step.item and step.received_bytes else ""
+        size = f" {step.megabytes} MB" if step.item and step.megabytes else ""
         bars.update(task, completed=step.done, total=step.total, item=step.item + size)
