@@ -4,9 +4,11 @@ from typing import Any
 
 import msgspec
 
-from apps.engine import days, orders
+from apps.engine import allocation, days, orders
+from apps.engine.fixed_income import broker
+from apps.engine.fixed_income.broker import Receipt
 from apps.engine.game import Game
-from apps.engine.records import EntryKind, Order, Portfolio, Ticket
+from apps.engine.records import EntryKind, Order, Plan, Portfolio, Ticket
 
 
 class Command(msgspec.Struct, frozen=True, tag=True, omit_defaults=True):
@@ -42,9 +44,68 @@ class CancelOrder(Command, frozen=True):
         return orders.cancel(game, game.portfolios[self.portfolio], self.order)
 
 
+class Rebalance(Command, frozen=True):
+    portfolio: int
+    weights: dict[str, int]  # Basis points, by symbol.
+    reason: str = ""
+    author: int | None = None
+
+    def apply(self, game: Game) -> list[Order]:
+        portfolio = game.portfolios[self.portfolio]
+        return allocation.rebalance(game, portfolio, self.weights, self.reason, self.author)
+
+
+class SetPlan(Command, frozen=True):
+    portfolio: int
+    plan: Plan
+    author: int | None = None
+
+    def apply(self, game: Game) -> Plan:
+        return allocation.set_plan(game, game.portfolios[self.portfolio], self.plan)
+
+
+class Invest(Command, frozen=True):
+    portfolio: int
+    offer: str  # A key of today's shelf.
+    cents: int
+    author: int | None = None
+
+    def apply(self, game: Game) -> Receipt:
+        return broker.invest(game, game.portfolios[self.portfolio], self.offer, self.cents)
+
+
+class Redeem(Command, frozen=True):
+    portfolio: int
+    holding: int
+    gross_cents: int | None = None  # None: all of it.
+    author: int | None = None
+
+    def apply(self, game: Game) -> Receipt:
+        return broker.redeem(game, game.portfolios[self.portfolio], self.holding, self.gross_cents)
+
+
+class CancelBondOrder(Command, frozen=True):
+    portfolio: int
+    order: int
+    author: int | None = None
+
+    def apply(self, game: Game) -> Receipt:
+        return broker.cancel(game, game.portfolios[self.portfolio], self.order)
+
+
 class Finish(Command, frozen=True):
     def apply(self, game: Game) -> None:
         days.finish(game)
 
 
-type AnyCommand = OpenPortfolio | PlaceOrders | CancelOrder | Finish
+type AnyCommand = (
+    OpenPortfolio
+    | PlaceOrders
+    | CancelOrder
+    | Rebalance
+    | SetPlan
+    | Invest
+    | Redeem
+    | CancelBondOrder
+    | Finish
+)

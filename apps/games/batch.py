@@ -7,7 +7,7 @@ from typing import Any
 from apps.accounts.api import encode
 from apps.engine.records import Refusal
 from apps.games import present, receipts
-from apps.games.envelopes import Envelope, Outcome, Until
+from apps.games.envelopes import Envelope, Outcome, Until, Watch
 from apps.games.running import RunningMatch
 from apps.realtime.inbox import inbox
 
@@ -63,6 +63,14 @@ class Batch:
                 if stepping and outcome.until > match.game.day:
                     continue
                 outcome = Outcome(encode(present.match(match.scene)))
+            elif outcome.watch is not None:
+                if match.row.status == "lobby" or (
+                    outcome.watch > match.game.day and not match.row.has_ended
+                ):
+                    if time.time() > done.envelope.deadline:
+                        del self.unanswered[wait]
+                    continue
+                outcome = Outcome(encode(present.match(match.scene)))
             del self.unanswered[wait]
             if done.envelope.reply_to:
                 letters.append(done.envelope.answer(outcome))
@@ -80,6 +88,8 @@ class Batch:
             result = envelope.open().run(self.match)
             if isinstance(result, Until):
                 return Done(envelope, Outcome(until=result.day))
+            if isinstance(result, Watch):
+                return Done(envelope, Outcome(watch=result.day))
             if callable(result):
                 return Done(envelope, Outcome(), result)
             return Done(envelope, Outcome(encode(result)))

@@ -24,7 +24,8 @@ class Instruction(msgspec.Struct):
     def run(self, match: RunningMatch) -> Any:
         """Returns the reply's body, or raises a Refusal before it has changed anything.
 
-        It may instead return a function, which gives the body after this commit's writes, or Until.
+        It may instead return a function, which gives the body after this commit's writes, or Until
+        or Watch.
         """
         raise NotImplementedError
 
@@ -35,10 +36,17 @@ class Until(NamedTuple):
     day: int
 
 
+class Watch(NamedTuple):
+    """Answer with the clock once that day is committed or the match ends, and move nothing."""
+
+    day: int
+
+
 class Outcome(msgspec.Struct, array_like=True):
     body: bytes = b"null"  # JSON: the reply, or a refusal's facts.
     refusal: str = ""
     until: int = 0
+    watch: int | None = None
 
     def __bytes__(self) -> bytes:
         return msgspec.msgpack.encode(self)

@@ -53,7 +53,7 @@ class MatchLoop:
         failure: Exception | None = None
         try:
             self.row = leases.claim(self.match_id, inbox.name)
-            self.batch = Batch(RunningMatch(self.row, self.hooks))
+            self.batch = Batch(RunningMatch(self.row, self.hooks, self.mailbox.wake))
             self.opened = True
             while not self._is_over(self.batch.match):
                 self._turn(self.batch)

@@ -44,6 +44,7 @@ class Match(models.Model):
     setup_json = models.TextField()  # Holds the seed and the true dates: never for a seat.
     rules_version = models.PositiveSmallIntegerField()
     options = models.JSONField(default=dict)  # By section: see options.py.
+    listed = models.BooleanField(default=True)  # A backtest is not among its host's matches.
     data_revision = models.PositiveIntegerField(default=0)  # Rises when its data is appended to.
 
     status = models.CharField(_("status"), max_length=7, choices=Status, default=Status.LOBBY)

@@ -1,7 +1,9 @@
 """A match in its worker's memory. DANGER: only the match's own thread may touch it."""
 
 import logging
+import threading
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -25,7 +27,12 @@ Status = Match.Status
 
 
 class RunningMatch:
-    def __init__(self, row: Match, hooks: Iterable[Callable[[RunningMatch], DayHook]]) -> None:
+    def __init__(
+        self,
+        row: Match,
+        hooks: Iterable[Callable[[RunningMatch], DayHook]],
+        wake: threading.Event | None = None,
+    ) -> None:
         self.row = row
         self.game = store.load_game(row)
         self.seats = list(row.seats.order_by("id"))
@@ -39,6 +46,8 @@ class RunningMatch:
         self._log: list[tuple[Any, str]] = []
         self._writes: list[Callable[[], object]] = []
         self._announcements: list[Callable[[], object]] = []
+        self._errands: deque[Callable[[], object]] = deque()
+        self._wake = wake or threading.Event()
         self.hooks: list[DayHook] = []
         self.hooks.extend(make(self) for make in hooks)
 
@@ -74,6 +83,11 @@ class RunningMatch:
     def after_commit(self, job: Callable[[], object]) -> None:
         """Runs it once the next commit has held. Its failure is only logged."""
         self._announcements.append(job)
+
+    def soon(self, job: Callable[[], object]) -> None:
+        """From any thread of this process: wakes the match's thread, which runs it."""
+        self._errands.append(job)
+        self._wake.set()
 
     def save_seat(self, seat: Seat) -> None:
         """For a new seat or one of `seats`. A new one has no id until the commit."""
@@ -116,6 +130,8 @@ class RunningMatch:
             self.ending = "completed"
 
     def keep_appointments(self) -> None:
+        while self._errands:
+            self._errands.popleft()()
         if self.row.wake_at and self.row.wake_at <= (now := timezone.now()):
             self.changed = True
             for hook in self.hooks:

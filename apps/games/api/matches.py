@@ -29,7 +29,9 @@ class Matches(APIView):
     def get(self, request: Request) -> HttpResponse:
         """The host's own matches, the newest first."""
         query, rows = checked(PageQuery, request.query_params), cast(User, request.user).matches
-        rows = rows.filter(id__lt=query.get("after", 2**62)).order_by("-id")[: query["limit"] + 1]
+        rows = rows.filter(listed=True, id__lt=query.get("after", 2**62)).order_by("-id")[
+            : query["limit"] + 1
+        ]
         fields = shapes.ListedMatch.__struct_fields__
         found = [shapes.ListedMatch(*row) for row in rows.values_list(*fields)]
         if len(found) <= query["limit"]:
