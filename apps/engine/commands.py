@@ -93,6 +93,17 @@ class CancelBondOrder(Command, frozen=True):
         return broker.cancel(game, game.portfolios[self.portfolio], self.order)
 
 
+class Tell(Command, frozen=True):
+    """A notice from outside the rules. Notices are numbered, so a replay needs it."""
+
+    portfolio: int
+    code: str
+    facts: dict[str, Any]
+
+    def apply(self, game: Game) -> None:
+        game.tell(self.portfolio, self.code, **self.facts)
+
+
 class Finish(Command, frozen=True):
     def apply(self, game: Game) -> None:
         days.finish(game)
@@ -107,5 +118,6 @@ type AnyCommand = (
     | Invest
     | Redeem
     | CancelBondOrder
+    | Tell
     | Finish
 )
