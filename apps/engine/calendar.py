@@ -141,6 +141,7 @@ def add_months(day: date, count: int) -> date:
     return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
 
 
+@lru_cache(256)
 def share_settlement(trade_date: date) -> date:
     return add_trading_days(trade_date, 2 if trade_date >= SHARES_SETTLE_IN_TWO_DAYS else 3)
 

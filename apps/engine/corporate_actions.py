@@ -1,18 +1,96 @@
+"""What companies do to their holders, before the ex-date opens. A short position mirrors it."""
+
+from fractions import Fraction
+
+from apps.engine import receivables
 from apps.engine.game import Game
-from apps.engine.history import PAYOUTS, Action
-from apps.engine.money import sale_cents, to_micros
-from apps.engine.records import EntryKind
+from apps.engine.history import PAYOUTS, Action, ActionKind
+from apps.engine.money import MICROS_PER_CENT, share_of, to_cents, to_micros
+from apps.engine.records import EntryKind, Order, Portfolio, Position, Receivable
+from apps.engine.tax import gains, income
+
+ORDER_PRICES = ("limit_micros", "stop_micros", "take_profit_micros", "stop_loss_micros")
 
 
 def apply_corporate_actions(game: Game) -> None:
     for symbol, action in game.market.actions.get(game.day, ()):
-        if action.kind in PAYOUTS:
-            pay_out(game, symbol, action)
+        orders = [order for order in game.open_orders.values() if order.symbol == symbol]
+        for order in sorted(orders, key=lambda order: order.id):
+            adjust_order(game, order, action)
+        apply = APPLY[action.kind]
+        for portfolio in game.portfolios.values():
+            if symbol in portfolio.positions:
+                apply(game, portfolio, symbol, action)
 
 
-def pay_out(game: Game, symbol: str, action: Action) -> None:
-    per_share = to_micros(action.per_share)
-    for portfolio in game.portfolios.values():
-        if position := portfolio.positions.get(symbol):
-            gross = sale_cents(position.quantity, per_share)
-            game.post(portfolio, EntryKind.DIVIDEND, gross, symbol, position.quantity, per_share)
+def adjust_order(game: Game, order: Order, action: Action) -> None:
+    if action.kind in PAYOUTS:
+        for name in ORDER_PRICES:
+            if price := getattr(order, name):
+                setattr(order, name, max(1, price - to_micros(action.per_share)))
+        game.changes.orders[order.id] = order
+    elif action.kind is not ActionKind.RENAME:
+        game.close_order(order, action.kind.value)
+        game.tell(order.portfolio, "order_cancelled_by_action", symbol=order.symbol)
+
+
+def pay_out(game: Game, portfolio: Portfolio, symbol: str, action: Action) -> None:
+    quantity = portfolio.positions[symbol].quantity
+    gross, tax = to_cents(quantity * action.per_share), 0
+    if game.rules.taxes and quantity > 0:
+        tax = income.withhold(portfolio.tax, game.market.asset(symbol), action, gross)
+    kind = EntryKind(action.kind.value) if quantity > 0 else EntryKind.PAYOUT_OWED
+    due = max(action.pay_date or game.today, game.today)
+    owed = Receivable(due, kind, symbol, gross, tax, abs(quantity), to_micros(action.per_share))
+    game.tell(portfolio.number, kind.value, symbol=symbol, net_cents=abs(gross - tax), pay_date=due)
+    receivables.expect(game, portfolio, owed)
+
+
+def change_shares(game: Game, portfolio: Portfolio, symbol: str, action: Action) -> None:
+    position = portfolio.positions[symbol]
+    before = position.quantity
+    exact = before * Fraction(*action.share_ratio)
+    position.quantity = whole = int(exact)
+    fraction = exact - whole
+    if action.kind is ActionKind.BONUS and before > 0:
+        position.cost_cents += to_cents((whole - before) * action.per_share)
+        fraction_cost = int(fraction * Fraction(action.per_share) * 100)
+    else:
+        fraction_cost = share_of(position.cost_cents, *(fraction / exact).as_integer_ratio())
+        position.cost_cents -= fraction_cost
+    game.post(portfolio, EntryKind(action.kind.value), 0, symbol, whole - before)
+    game.tell(portfolio.number, action.kind.value, symbol=symbol, before=before, after=whole)
+    if not whole:
+        del portfolio.positions[symbol]
+    if fraction:
+        cash = fraction * game.close_micros(symbol) // MICROS_PER_CENT
+        game.post(portfolio, EntryKind.FRACTION, cash, symbol)
+        realise(game, portfolio, symbol, Position(before, fraction_cost), cash)
+
+
+def delist(game: Game, portfolio: Portfolio, symbol: str, action: Action) -> None:
+    position, price = portfolio.positions.pop(symbol), to_micros(action.per_share)
+    cash = position.quantity * price // MICROS_PER_CENT
+    game.post(portfolio, EntryKind.DELISTING, cash, symbol, -position.quantity, price)
+    game.tell(portfolio.number, "delisting", symbol=symbol, amount_cents=abs(cash))
+    realise(game, portfolio, symbol, position, cash)
+
+
+def realise(game: Game, portfolio: Portfolio, symbol: str, gone: Position, cash: int) -> None:
+    result, short = cash - gone.cost_cents, gone.quantity < 0
+    gains.record_ordinary(game, portfolio, symbol, result, max(0, cash), short=short)
+    gains.withhold(game, portfolio)
+
+
+def rename(game: Game, portfolio: Portfolio, symbol: str, action: Action) -> None:
+    """A position is kept under the company's identity, so only the player needs telling."""
+    game.post(portfolio, EntryKind.RENAME, 0, symbol)
+    game.tell(portfolio.number, "rename", symbol=symbol, former_symbol=action.former_symbol)
+
+
+APPLY = dict.fromkeys(PAYOUTS, pay_out) | {
+    ActionKind.SPLIT: change_shares,
+    ActionKind.BONUS: change_shares,
+    ActionKind.DELISTING: delist,
+    ActionKind.RENAME: rename,
+}

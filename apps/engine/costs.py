@@ -9,6 +9,7 @@ HALF_SPREAD = 500
 # Trading a whole day's volume would move the price by this much, in a straight line.
 IMPACT = 100_000
 VOLUME_SHARE_PERCENT = 10
+DAY_TRADE_FEE = 230
 
 FEES_SINCE = (
     (date(2025, 8, 1), (50, 224, 26)),
@@ -27,6 +28,10 @@ def fee_rates(day: date) -> tuple[int, ...]:
 def fee_cents(value_cents: int, rates: tuple[int, ...]) -> int:
     """Each part is truncated by itself."""
     return sum([value_cents * rate // MILLION for rate in rates])
+
+
+def day_trade_fee_cents(value_cents: int) -> int:
+    return value_cents * DAY_TRADE_FEE // MILLION
 
 
 def taker_price(side: Side, price_micros: int, volume: int, traded: int, quantity: int) -> int:

@@ -1,13 +1,16 @@
 """How much of an order a price can fill, what it costs, and its booking."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 from typing import NamedTuple
 
-from apps.engine import costs
+from apps.engine import brackets, costs, lending, positions
+from apps.engine.calendar import share_settlement
 from apps.engine.game import Game
 from apps.engine.market import VOLUME
 from apps.engine.money import purchase_cents, sale_cents
-from apps.engine.records import EntryKind, Order, Portfolio, Position, Side
+from apps.engine.records import EntryKind, Order, Side, Trade
+from apps.engine.tax import gains
 
 
 class Fill(NamedTuple):
@@ -22,6 +25,9 @@ class Fill(NamedTuple):
         return self.value_cents + self.fee_cents
 
 
+NO_FILL = Fill()
+
+
 def price_fill(game: Game, side: Side, quantity: int, price_micros: int, mid_micros: int) -> Fill:
     value_of = purchase_cents if side is Side.BUY else sale_cents
     value = value_of(quantity, price_micros)
@@ -29,92 +35,92 @@ def price_fill(game: Game, side: Side, quantity: int, price_micros: int, mid_mic
     return Fill(quantity, price_micros, value, fee, abs(value - value_of(quantity, mid_micros)))
 
 
-def plan_fill(game: Game, order: Order, price_micros: int, *, taking: bool, most: int) -> Fill:
+def plan_fill(
+    game: Game, order: Order, price_micros: int, *, taking: bool, most: int, cap_micros: int = 0
+) -> Fill:
     """A taker pays spread and impact, and stops at its limit. Everyone shares the volume cap."""
     volume = game.market.bars.item(game.day, game.market.column[order.symbol], VOLUME)
-    traded = game.activity(game.portfolios[order.portfolio]).traded.get(order.symbol, 0)
+    traded = game.traded(game.portfolios[order.portfolio], order.symbol)
     quantity = min(most, volume * costs.VOLUME_SHARE_PERCENT // 100 - traded)
-    slips = taking and game.rules.costs
-    if order.limit_micros and not is_within(order, price_micros):
-        return Fill()
-    if slips and order.limit_micros:
-        reach = costs.takeable(order.side, price_micros, volume, traded, order.limit_micros)
-        quantity = min(quantity, reach)
-    if quantity <= 0:
-        return Fill()
-    paid = price_micros
-    if slips:
-        paid = costs.taker_price(order.side, price_micros, volume, traded, quantity)
-    return price_fill(game, order.side, quantity, paid, price_micros)
+    if quantity <= 0 or not order.accepts(price_micros):
+        return NO_FILL
+    if not (taking and game.rules.slips):
+        return price_fill(game, order.side, quantity, price_micros, price_micros)
+    if game.rules.shared_market:
+        traded = 0  # The price itself has moved by what was taken earlier.
+    if cap := cap_micros or order.cap_micros:
+        quantity = min(quantity, costs.takeable(order.side, price_micros, volume, traded, cap))
+    paid = costs.taker_price(order.side, price_micros, volume, traded, quantity)
+    return price_fill(game, order.side, quantity, paid, price_micros) if quantity else NO_FILL
 
 
-def plan_affordable_fill(game: Game, order: Order, price_micros: int, *, taking: bool) -> Fill:
-    """A gap can take a purchase past its reservation and past the free cash too."""
+def affordable(game: Game, order: Order, plan: Callable[[int], Fill], most: int) -> Fill:
+    """A gap can take an order past its reservation and past the free cash too.
 
-    def plan(most: int) -> Fill:
-        return plan_fill(game, order, price_micros, taking=taking, most=most)
-
-    fill = plan(order.remaining)
-    if order.side is Side.SELL or fill.due_cents <= order.reserved_cents:
+    The part of it that closes a position needs no money.
+    """
+    fill, portfolio = plan(most), game.portfolios[order.portfolio]
+    held = game.held(portfolio, order.symbol)
+    closing = max(0, -held if order.side is Side.BUY else held)
+    if fill.quantity <= closing or fill.due_cents <= order.reserved_cents:
         return fill
-    budget = order.reserved_cents + game.free_cents(game.portfolios[order.portfolio])
-    if fill.due_cents <= budget:
+
+    def needed(quantity: int) -> int:
+        due = plan(quantity).due_cents
+        return due - due * closing // quantity if quantity > closing else 0
+
+    budget = max(0, order.reserved_cents + lending.buying_cents(game, portfolio))
+    if needed(fill.quantity) <= budget:
         return fill
-    return plan(bisect_right(range(fill.quantity), budget, key=lambda n: plan(n).due_cents) - 1)
-
-
-def is_within(order: Order, price_micros: int) -> bool:
-    if order.side is Side.BUY:
-        return price_micros <= order.limit_micros
-    return price_micros >= order.limit_micros
+    return plan(bisect_right(range(fill.quantity), budget, key=needed) - 1)
 
 
 def reservation_cents(game: Game, order: Order, quantity: int) -> int:
-    """What `quantity` more shares would cost at the order's own price, or else at today's."""
-    if order.side is Side.SELL or not quantity:
+    """What opening `quantity` more shares would take at the order's price, or else at today's."""
+    if quantity <= 0:
         return 0
-    price = order.limit_micros
+    price = order.cap_micros
     if not price:
-        *_, close, volume = game.market.bar(order.symbol, game.day)
-        price = order.stop_micros or close
-        if game.rules.costs:
+        price = order.stop_micros or game.close_micros(order.symbol)
+        if game.rules.slips:
+            volume = game.market.bars.item(game.day, game.market.column[order.symbol], VOLUME)
             price = costs.taker_price(Side.BUY, price, max(volume, 10 * quantity), 0, quantity)
     return price_fill(game, Side.BUY, quantity, price, price).due_cents
 
 
-def book(game: Game, order: Order, fill: Fill) -> None:
-    portfolio = game.portfolios[order.portfolio]
-    traded = game.activity(portfolio).traded
-    traded[order.symbol] = traded.get(order.symbol, 0) + fill.quantity
-    move_shares(portfolio, order, fill)
-    buying = order.side is Side.BUY
-    kind, amount = (
-        (EntryKind.BUY, -fill.value_cents) if buying else (EntryKind.SELL, fill.value_cents)
+def book(game: Game, order: Order, fill: Fill, *, crossed: bool = False) -> None:
+    portfolio, symbol, buying = (
+        game.portfolios[order.portfolio],
+        order.symbol,
+        order.side is Side.BUY,
     )
-    about = (order.symbol, fill.quantity, fill.price_micros, order.id, fill.spread_cents)
-    game.post(portfolio, kind, amount, *about)
-    if fill.fee_cents:
-        game.post(portfolio, EntryKind.FEE, -fill.fee_cents, order.symbol, order=order.id)
+    if not crossed:
+        traded = game.activity(portfolio).traded
+        traded[symbol] = traded.get(symbol, 0) + fill.quantity
+    quantity, price, value, fee, spread = fill
+    rebate = positions.record_trade(game, portfolio, symbol, buying, Trade(quantity, value, fee))
+    kind, amount = (EntryKind.BUY, -value) if buying else (EntryKind.SELL, value)
+    game.post(portfolio, kind, amount, symbol, quantity, price, order.id, spread)
+    if fee:
+        game.post(portfolio, EntryKind.FEE, -fee, symbol, order=order.id)
+    if rebate:
+        game.post(portfolio, EntryKind.FEE_REBATE, rebate, symbol, order=order.id)
+    game.settle_later(portfolio, share_settlement(game.today), amount - fee + rebate)
+    advance_order(game, order, fill)
+    gains.withhold(game, portfolio)
+    if order.take_profit_micros or order.stop_loss_micros:
+        brackets.protect(game, order, quantity)
+    if game.rules.lends:
+        game.wake(portfolio, game.today)
+
+
+def advance_order(game: Game, order: Order, fill: Fill) -> None:
     order.filled_quantity += fill.quantity
     order.filled_micros += fill.quantity * fill.price_micros
     order.fee_cents += fill.fee_cents
-    order.reserved_cents = min(
-        max(0, order.reserved_cents - fill.due_cents),
-        reservation_cents(game, order, order.remaining),
-    )
     game.changes.orders[order.id] = order
     if not order.remaining:
         game.close_order(order)
-
-
-def move_shares(portfolio: Portfolio, order: Order, fill: Fill) -> None:
-    position = portfolio.positions.setdefault(order.symbol, Position())
-    if order.side is Side.BUY:
-        position.quantity += fill.quantity
-        position.cost_cents += fill.due_cents
-        return
-    assert fill.quantity <= position.quantity
-    position.cost_cents -= position.cost_cents * fill.quantity // position.quantity
-    position.quantity -= fill.quantity
-    if not position.quantity:
-        del portfolio.positions[order.symbol]
+    elif order.reserved_cents:
+        unspent = max(0, order.reserved_cents - fill.due_cents)
+        order.reserved_cents = min(unspent, reservation_cents(game, order, order.remaining))

@@ -10,7 +10,10 @@ from typing import Any
 
 import msgspec
 
-from apps.engine.market import MarketData
+from apps.engine.costs import MILLION
+from apps.engine.history import Integers
+from apps.engine.market import CLOSE, VOLUME, MarketData
+from apps.engine.money import purchase_cents
 from apps.engine.records import (
     Activity,
     Changes,
@@ -49,7 +52,10 @@ class Game:
         self.today = market.days[self.day]
         self.counters = counters or Counters()
         self.changes = Changes()
-        self.valuation = Valuation(market)
+        self.valuation = Valuation(market, self.rules)
+        # The first day on which each portfolio may need attention. Too early does no harm.
+        self.agenda: dict[int, date] = {}
+        self._saved: dict[int, tuple[bytes, list[tuple[Order, Order]]]] | None = None
         self.portfolios: dict[int, Portfolio] = {}
         self.open_orders: dict[int, Order] = {}
         self.orders_of: dict[int, dict[int, Order]] = defaultdict(dict)
@@ -65,6 +71,38 @@ class Game:
     def add_portfolio(self, portfolio: Portfolio) -> None:
         self.portfolios[portfolio.number] = portfolio
         self.valuation.add(portfolio)
+        self.agenda[portfolio.number] = self.today
+
+    def wake(self, portfolio: Portfolio, day: date) -> None:
+        if day < self.agenda[portfolio.number]:
+            self.agenda[portfolio.number] = day
+
+    def awake(self) -> list[Portfolio]:
+        today = self.today
+        return [self.portfolios[number] for number, day in self.agenda.items() if day <= today]
+
+    def bars(self) -> Integers:
+        """Today's row of the market, as a shared market's players have moved it."""
+        bars = self.market.bars[self.day]
+        if self.counters.displacement:
+            bars = bars.copy()
+            for symbol in self.counters.displacement:
+                bars[self.market.column[symbol]] = self.bar(symbol)
+        return bars
+
+    def closes(self) -> Integers:
+        return self.bars()[:, CLOSE]
+
+    def bar(self, symbol: str) -> list[int]:
+        bar = self.market.bar(symbol, self.day)
+        if shift := self.counters.displacement.get(symbol):
+            bar[:VOLUME] = [max(1, price * (MILLION + shift) // MILLION) for price in bar[:VOLUME]]
+        return bar
+
+    def close_micros(self, symbol: str) -> int:
+        if symbol in self.counters.displacement:
+            return self.bar(symbol)[CLOSE]
+        return self.market.close.item(self.day, self.market.column[symbol])
 
     def touch(self, portfolio: Portfolio) -> None:
         """Whoever changes a portfolio says so, to have it revalued and stored."""
@@ -91,6 +129,18 @@ class Game:
             Entry(self.counters.entries, portfolio.number, self.today, kind, amount_cents, *about)
         )
 
+    def charge(self, portfolio: Portfolio, kind: EntryKind, cents: int, symbol: str = "") -> None:
+        """A tax or a fee, which is taken whether or not the cash is there."""
+        if cents:
+            self.post(portfolio, kind, -cents, symbol)
+            if self.is_overdrawn(portfolio):
+                self.wake(portfolio, self.today)
+
+    def settle_later(self, portfolio: Portfolio, day: date, cents: int) -> None:
+        waiting = dict(portfolio.unsettled)
+        waiting[day] = waiting.get(day, 0) + cents
+        portfolio.unsettled = [each for each in waiting.items() if each[0] > self.today]
+
     def tell(self, portfolio: int, code: str, **facts: Any) -> None:
         self.counters.notices += 1
         self.changes.notices.append(
@@ -110,15 +160,46 @@ class Game:
         self.changes.orders[order.id] = order
 
     def activity(self, portfolio: Portfolio) -> Activity:
+        """To change. Reading uses the next two, since a refusal must leave no trace."""
         if portfolio.activity.day != self.today:
             portfolio.activity = Activity(self.today)
         return portfolio.activity
 
+    def traded(self, portfolio: Portfolio, symbol: str) -> int:
+        activity = portfolio.activity
+        return activity.traded.get(symbol, 0) if activity.day == self.today else 0
+
+    def orders_today(self, portfolio: Portfolio) -> int:
+        return portfolio.activity.orders if portfolio.activity.day == self.today else 0
+
     def reserved_cents(self, portfolio: Portfolio) -> int:
-        return sum(order.reserved_cents for order in self.orders_of[portfolio.number].values())
+        cents = sum([order.reserved_cents for order in self.orders_of[portfolio.number].values()])
+        if portfolio.bond_orders:
+            cents += sum(order.cents for order in portfolio.bond_orders)
+        return cents
+
+    def short_cents(self, portfolio: Portfolio) -> int:
+        return sum(
+            purchase_cents(-position.quantity, self.close_micros(symbol))
+            for symbol, position in portfolio.positions.items()
+            if position.quantity < 0
+        )
 
     def free_cents(self, portfolio: Portfolio) -> int:
-        return portfolio.cash_cents - self.reserved_cents(portfolio)
+        """A short position locks its proceeds, and as much again."""
+        locked = 2 * self.short_cents(portfolio) if self.rules.short_selling else 0
+        return portfolio.cash_cents - self.reserved_cents(portfolio) - locked
+
+    def settled_cents(self, portfolio: Portfolio) -> int:
+        """The free cash that fixed income can take: none that a sale has yet to deliver."""
+        coming = awaited = 0
+        for day, cents in sorted(portfolio.unsettled, reverse=True):
+            coming += cents * (day > self.today)
+            awaited = max(awaited, coming)
+        return self.free_cents(portfolio) - awaited
+
+    def is_overdrawn(self, portfolio: Portfolio) -> bool:
+        return portfolio.cash_cents < self.reserved_cents(portfolio)
 
     def held(self, portfolio: Portfolio, symbol: str) -> int:
         position = portfolio.positions.get(symbol)
@@ -128,11 +209,16 @@ class Game:
         orders = self.orders_of[portfolio.number].values()
         return sum(each.remaining for each in orders if each.symbol == symbol and each.side is side)
 
+    def closable(self, portfolio: Portfolio, symbol: str, side: Side) -> int:
+        """How many shares of a position one more order on that side would close."""
+        held = self.held(portfolio, symbol) * (-1 if side is Side.BUY else 1)
+        return max(0, held - self.on_order(portfolio, symbol, side)) if held > 0 else 0
+
     def worth_cents(self, portfolio: Portfolio) -> int:
-        return self.valuation.worth(portfolio, self.day)
+        return self.valuation.worth(portfolio, self.day, self.closes())
 
     def standings(self) -> DayClose:
-        worths = self.valuation.worths(self.day)
+        worths = self.valuation.worths(self.day, self.closes())
         return DayClose(self.today, worths.tobytes(), self.valuation.growths(worths).tobytes())
 
     def take_changes(self) -> Changes:
@@ -141,26 +227,34 @@ class Game:
 
     @contextmanager
     def all_or_nothing(self, portfolio: Portfolio) -> Iterator[None]:
-        """A refusal inside undoes all that was done there to this portfolio and its orders."""
-        saved = msgspec.msgpack.encode(portfolio)
-        resting = [(order, copy(order)) for order in self.orders_of[portfolio.number].values()]
+        """A refusal inside undoes all that was done there to the portfolios it remembers."""
+        self._saved = {}
+        self.remember(portfolio)
         counters, outer, self.changes = copy(self.counters), self.changes, Changes()
         try:
             yield
         except Refusal:
-            self._restore(portfolio, msgspec.msgpack.decode(saved, type=Portfolio), resting)
+            for number, saved in self._saved.items():
+                self._restore(self.portfolios[number], *saved)
             self.counters, self.changes = counters, Changes()
             raise
         finally:
-            inner, self.changes = self.changes, outer
+            inner, self.changes, self._saved = self.changes, outer, None
             outer.portfolios |= inner.portfolios
             outer.orders |= inner.orders
             outer.entries += inner.entries
             outer.notices += inner.notices
 
+    def remember(self, portfolio: Portfolio) -> None:
+        """Call it before a basket changes another player's portfolio."""
+        if self._saved is not None and portfolio.number not in self._saved:
+            resting = [(order, copy(order)) for order in self.orders_of[portfolio.number].values()]
+            self._saved[portfolio.number] = (msgspec.msgpack.encode(portfolio), resting)
+
     def _restore(
-        self, portfolio: Portfolio, saved: Portfolio, resting: list[tuple[Order, Order]]
+        self, portfolio: Portfolio, encoded: bytes, resting: list[tuple[Order, Order]]
     ) -> None:
+        saved = msgspec.msgpack.decode(encoded, type=Portfolio)
         for order_id in self.orders_of.pop(portfolio.number, ()):
             del self.open_orders[order_id]
         for target, source in [(portfolio, saved), *resting]:

@@ -54,6 +54,7 @@ class Action(msgspec.Struct, frozen=True, omit_defaults=True):
     new_shares: int = 1
     per_held: int = 1
     former_symbol: str = ""  # What a renamed ticker was called before the ex-date.
+    outside_exemption: bool = False  # FII income of a fund with too few holders.
 
     @property
     def share_ratio(self) -> tuple[int, int]:

@@ -4,14 +4,17 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
+from functools import cached_property
 
 import numpy as np
 
 from apps.engine.calendar import Days, trading_days
+from apps.engine.fixed_income.desk import Desk
 from apps.engine.history import (
     PAYOUTS,
     Action,
     ActionKind,
+    Asset,
     AssetKind,
     BondHistory,
     History,
@@ -57,11 +60,18 @@ class MarketData:
         """The row of the last trading day up to `day`, or -1."""
         return bisect_right(self.days, day) - 1
 
+    @cached_property
+    def desk(self) -> Desk:
+        return Desk(self.days, self.rates, self.bonds)
+
+    def asset(self, symbol: str) -> Asset:
+        return self.assets[self.column[symbol]]
+
     def is_listed(self, symbol: str, day: int) -> bool:
         column = self.column.get(symbol)
         if column is None:
             return False
-        return bool(self.close[day, column] > 0 and day < self.delisted_on[column])
+        return self.close.item(day, column) > 0 and day < self.delisted_on.item(column)
 
     def listed(self, day: int) -> list[int]:
         """The columns of what exists on that day."""

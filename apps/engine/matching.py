@@ -1,60 +1,138 @@
 """Resting orders meet the day's bar.
 
 A bar tells the open, the close and the range, but not whether the high came before the low.
-Where that matters the player gets the worse case. Purchases go first, so that a sale which may
-have come later never pays for one, and otherwise older orders go first.
+Where that matters the player gets the worse case. Sealed sales go first, since they surely meet
+the open. Then come purchases, so that a sale which may have come later never pays for one.
+Otherwise older orders go first.
 """
 
-from apps.engine.fills import book, plan_affordable_fill
+from apps.engine import shared_market
+from apps.engine.fills import Fill, affordable, book, plan_fill
 from apps.engine.game import Game
-from apps.engine.records import Order, OrderStatus, Side
+from apps.engine.records import Order, OrderStatus, OrderType, Side
 
 BUY = Side.BUY
+WHOLE_BP = 10_000
 
 
 def match_resting_orders(game: Game) -> None:
     if not game.open_orders:
         return
-    bars, column = game.market.bars[game.day].tolist(), game.market.column
+    bars, column, today = game.bars().tolist(), game.market.column, game.today
     reached = []
     for order in game.open_orders.values():
-        _, high, low, _, volume = bar = bars[column[order.symbol]]
+        _, high, low, _, volume = bars[column[order.symbol]]
         if order.stop_micros and not order.triggered:
             met = high >= order.stop_micros if order.side is BUY else low <= order.stop_micros
+            met = met or order.trail_bp > 0 or order.type is OrderType.OCO
         elif order.limit_micros:
             met = low < order.limit_micros if order.side is BUY else high > order.limit_micros
         else:
             met = True
-        if met and volume:
-            reached.append((order.side is not BUY, order.id, order, bar))
-    for *_, order, bar in sorted(reached):
-        if order.status is OrderStatus.OPEN:
-            meet_bar(game, order, bar)
+        if (met and volume) or (order.expires_on and order.expires_on < today):
+            turn = 1 if order.side is BUY else 0 if order.type is OrderType.MARKET else 2
+            reached.append((turn, order.id, order))
+    for *_, order in sorted(reached):
+        if order.status is not OrderStatus.OPEN:
+            continue
+        if order.expires_on and order.expires_on < today:
+            game.close_order(order, "expired")
+            game.tell(order.portfolio, "order_expired", symbol=order.symbol)
+            continue
+        bar, filled = game.bar(order.symbol), order.filled_quantity
+        MEET.get(order.type, meet_bar)(game, order, bar)
+        if order.stop_loss_micros and order.filled_quantity > filled:
+            stop_out_at_once(game, order, bar)
 
 
 def meet_bar(game: Game, order: Order, bar: list[int]) -> None:
     opening, high, low, close, _ = bar
     better, worse = (min, max) if order.side is BUY else (max, min)
     if order.limit_micros and (order.triggered or not order.stop_micros):
-        fill(game, order, better(opening, order.limit_micros), taking=False)
+        meet_limit(game, order, bar)
         return
     price = worse(opening, order.stop_micros or opening)
-    order.triggered = True
-    game.changes.orders[order.id] = order
-    fill(game, order, price, taking=True)
-    if not order.remaining:
-        return
-    if not order.limit_micros:
-        game.close_order(order, "unfilled")
-        game.tell(order.portfolio, "order_cut_short", symbol=order.symbol, left=order.remaining)
-        return
+    trigger(game, order, price)
     # Only the close surely came after a trigger, unless that was the open.
     best_since = better(high, low) if price == opening else close
-    if best_since != order.limit_micros and better(best_since, order.limit_micros) == best_since:
+    if order.status is OrderStatus.OPEN and is_through(order, best_since):
         fill(game, order, order.limit_micros, taking=False)
 
 
+def is_through(order: Order, price_micros: int) -> bool:
+    if order.side is BUY:
+        return price_micros < order.limit_micros
+    return price_micros > order.limit_micros
+
+
+def reaches_stop(order: Order, high: int, low: int) -> bool:
+    return high >= order.stop_micros if order.side is BUY else low <= order.stop_micros
+
+
+def meet_limit(game: Game, order: Order, bar: list[int]) -> None:
+    opening, high, low, _, _ = bar
+    better = min if order.side is BUY else max
+    if is_through(order, better(high, low)):
+        fill(game, order, better(opening, order.limit_micros), taking=False)
+
+
+def meet_either(game: Game, order: Order, bar: list[int]) -> None:
+    """One cancels the other. The stop comes first, unless the day opens past the limit."""
+    opening, high, low, _, _ = bar
+    if reaches_stop(order, high, low) and not is_through(order, opening):
+        meet_bar_as_stop(game, order, opening)
+    else:
+        meet_limit(game, order, bar)
+
+
+def meet_bar_as_stop(game: Game, order: Order, opening: int) -> None:
+    trigger(game, order, (max if order.side is BUY else min)(opening, order.stop_micros))
+
+
+def trailed(side: Side, price_micros: int, trail_bp: int) -> int:
+    return max(1, price_micros * (WHOLE_BP + (trail_bp if side is BUY else -trail_bp)) // WHOLE_BP)
+
+
+def meet_trailing(game: Game, order: Order, bar: list[int]) -> None:
+    """The stop follows the open and is tested, then follows the day's best and is tested again."""
+    opening, high, low, _, _ = bar
+    tighter = min if order.side is BUY else max
+    for price in (opening, tighter(high, low)):
+        stop = tighter(order.stop_micros, trailed(order.side, price, order.trail_bp))
+        if stop != order.stop_micros:
+            order.stop_micros = stop
+            game.changes.orders[order.id] = order
+        if reaches_stop(order, high, low):
+            meet_bar_as_stop(game, order, price)
+            return
+
+
+def stop_out_at_once(game: Game, entry: Order, bar: list[int]) -> None:
+    """The bar that fills a bracket's entry can also reach its stop, but never its profit."""
+    order = game.open_orders.get(entry.exit_order)
+    if order and reaches_stop(order, bar[1], bar[2]):
+        entered_at = entry.filled_micros // entry.filled_quantity
+        meet_bar_as_stop(game, order, entered_at)
+
+
+def trigger(game: Game, order: Order, price_micros: int) -> None:
+    order.triggered = True
+    game.changes.orders[order.id] = order
+    fill(game, order, price_micros, taking=True)
+    if order.remaining and not order.cap_micros:
+        game.close_order(order, "unfilled")
+        game.tell(order.portfolio, "order_cut_short", symbol=order.symbol, left=order.remaining)
+
+
 def fill(game: Game, order: Order, price_micros: int, *, taking: bool) -> None:
-    planned = plan_affordable_fill(game, order, price_micros, taking=taking)
+    def plan(most: int) -> Fill:
+        return plan_fill(game, order, price_micros, taking=taking, most=most)
+
+    planned = affordable(game, order, plan, order.remaining)
     if planned.quantity:
         book(game, order, planned)
+        if taking:
+            shared_market.push(game, order, planned.quantity)
+
+
+MEET = {OrderType.OCO: meet_either, OrderType.TRAILING_STOP: meet_trailing}

@@ -7,6 +7,10 @@ from typing import Any
 
 import msgspec
 
+from apps.engine.fixed_income.deposits import Deposit
+from apps.engine.fixed_income.holdings import BondOrder, Holding
+from apps.engine.tax.monthly import TaxBook
+
 
 class Refusal(Exception):
     """A player's mistake. It changed nothing, and is worded at display time."""
@@ -27,6 +31,17 @@ class OrderType(StrEnum):
     LIMIT = "limit"
     STOP = "stop"
     STOP_LIMIT = "stop_limit"
+    TRAILING_STOP = "trailing_stop"
+    OCO = "oco"  # A limit and a stop for the same shares: one cancels the other.
+
+
+class Origin(StrEnum):
+    PLAYER = ""
+    BRACKET = "bracket"
+    REBALANCE = "rebalance"
+    PLAN = "plan"
+    DEBT = "debt"
+    MARGIN = "margin"
 
 
 class OrderStatus(StrEnum):
@@ -45,6 +60,11 @@ class Ticket(msgspec.Struct, frozen=True, omit_defaults=True):
     limit_micros: int = 0
     stop_micros: int = 0
     reason: str = ""
+    amount_cents: int = 0  # In place of a quantity.
+    trail_bp: int = 0  # A trailing stop's distance from the best price, in basis points.
+    expires_on: date | None = None  # The last day whose bar it meets.
+    take_profit_micros: int = 0
+    stop_loss_micros: int = 0
 
 
 class Order(msgspec.Struct, omit_defaults=True):
@@ -67,15 +87,53 @@ class Order(msgspec.Struct, omit_defaults=True):
     reserved_cents: int = 0
     closed_on: date | None = None
     cancelled_because: str = ""
+    trail_bp: int = 0
+    expires_on: date | None = None
+    take_profit_micros: int = 0
+    stop_loss_micros: int = 0
+    exit_order: int = 0  # The order that holds this one's bracket.
+    origin: Origin = Origin.PLAYER
 
     @property
     def remaining(self) -> int:
         return self.quantity - self.filled_quantity
 
+    @property
+    def cap_micros(self) -> int:
+        """The worst price that it takes, or zero for any. An OCO's limit never binds its stop."""
+        return 0 if self.type is OrderType.OCO else self.limit_micros
+
+    def accepts(self, price_micros: int) -> bool:
+        if not self.limit_micros or self.type is OrderType.OCO:
+            return True
+        if self.side is Side.BUY:
+            return price_micros <= self.limit_micros
+        return price_micros >= self.limit_micros
+
 
 class Position(msgspec.Struct, array_like=True):
+    """Both are negative in a short position."""
+
     quantity: int = 0
     cost_cents: int = 0  # Fees included. An average would have to be rounded.
+
+
+class Trade(msgspec.Struct, array_like=True, gc=False):
+    quantity: int
+    value_cents: int
+    fee_cents: int
+    paired: int = 0  # Shares that became a day trade.
+
+
+class DayBook(msgspec.Struct, array_like=True):
+    """A symbol's trades of the day that are still ordinary, all on one side, and their totals."""
+
+    opening_quantity: int
+    opening_cost_cents: int
+    buying: bool
+    unpaired: list[Trade]
+    result_cents: int = 0
+    sales_cents: int = 0
 
 
 class Activity(msgspec.Struct, omit_defaults=True):
@@ -84,6 +142,31 @@ class Activity(msgspec.Struct, omit_defaults=True):
     day: date | None = None
     orders: int = 0
     traded: dict[str, int] = {}  # Shares, bought and sold alike.
+    books: dict[str, DayBook] = {}
+    day_trade_cents: int = 0
+
+
+class Receivable(msgspec.Struct, frozen=True, array_like=True, gc=False):
+    due: date
+    kind: EntryKind
+    symbol: str
+    gross_cents: int
+    tax_cents: int
+    quantity: int = 0
+    price_micros: int = 0
+    custody_cents: int = 0
+
+    @property
+    def net_cents(self) -> int:
+        return self.gross_cents - self.tax_cents - self.custody_cents
+
+
+class Plan(msgspec.Struct, frozen=True, omit_defaults=True):
+    """Where each contribution goes, in basis points: by symbol, and by key of an offer."""
+
+    shares: dict[str, int] = {}
+    offers: dict[str, int] = {}
+    reason: str = ""
 
 
 class Portfolio(msgspec.Struct, omit_defaults=True):
@@ -96,6 +179,24 @@ class Portfolio(msgspec.Struct, omit_defaults=True):
     # Time-weighted growth up to the last contribution, and the wealth just after it.
     base_growth: float = 1.0
     base_cents: int = 0
+    unsettled: list[tuple[date, int]] = []  # The net cash of recent trades, by day of settlement.
+    receivables: list[Receivable] = []
+    tax: TaxBook = msgspec.field(default_factory=TaxBook)
+    deposits: list[Deposit] = []
+    bonds: list[Holding] = []
+    bond_orders: list[BondOrder] = []
+    last_holding: int = 0  # The last id given to any of those three.
+    loan_interest_cents: int = 0  # Accrued this month, like the next.
+    borrow_fee_cents: int = 0
+    plan: Plan | None = None
+
+    @property
+    def receivable_cents(self) -> int:
+        return sum([each.net_cents for each in self.receivables]) if self.receivables else 0
+
+    @property
+    def owed_cents(self) -> int:
+        return self.tax.owed_cents + self.loan_interest_cents + self.borrow_fee_cents
 
 
 class EntryKind(StrEnum):
@@ -104,7 +205,29 @@ class EntryKind(StrEnum):
     BUY = "buy"
     SELL = "sell"
     FEE = "fee"
+    FEE_REBATE = "fee_rebate"
     DIVIDEND = "dividend"
+    JCP = "jcp"
+    FII_INCOME = "fii_income"
+    PAYOUT_OWED = "payout_owed"
+    # The quantity of these three is the change in shares.
+    SPLIT = "split"
+    BONUS = "bonus"
+    DELISTING = "delisting"
+    FRACTION = "fraction"
+    RENAME = "rename"
+    DEPOSIT = "deposit"
+    REDEMPTION = "redemption"
+    BOND_BUY = "bond_buy"
+    BOND_SELL = "bond_sell"
+    COUPON = "coupon"
+    CUSTODY = "custody"
+    IOF = "iof"
+    INCOME_TAX = "income_tax"  # Final, and taken at source.
+    WITHHOLDING = "withholding"  # An advance on the DARF.
+    DARF = "darf"
+    LOAN_INTEREST = "loan_interest"
+    BORROW_FEE = "borrow_fee"
 
 
 class Entry(msgspec.Struct, frozen=True, gc=False):
@@ -151,8 +274,9 @@ class Changes(msgspec.Struct):
 
 
 class Counters(msgspec.Struct):
-    """The last number given to each kind of record."""
+    """The last number given to each kind of record, and all else that a whole match keeps."""
 
     orders: int = 0
     entries: int = 0
     notices: int = 0
+    displacement: dict[str, int] = {}  # Of a shared market's prices, in millionths.

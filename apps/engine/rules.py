@@ -2,6 +2,7 @@
 
 from datetime import date
 from enum import StrEnum
+from typing import Annotated
 
 import msgspec
 
@@ -10,6 +11,8 @@ from apps.engine.records import OrderType
 
 # Raise it whenever the same commands would give another result: `match verify` names the mismatch.
 RULES_VERSION = 1
+
+Symbol = Annotated[str, msgspec.Meta(max_length=48)]
 
 
 class FillTiming(StrEnum):
@@ -24,11 +27,32 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True):
     fill_timing: FillTiming = FillTiming.CLOSE
     # An empty list or a zero sets no limit.
     asset_kinds: tuple[AssetKind, ...] = ()
-    symbols: tuple[str, ...] = ()
+    symbols: Annotated[tuple[Symbol, ...], msgspec.Meta(max_length=5000)] = ()
     order_types: tuple[OrderType, ...] = ()
-    largest_share_percent: int = 0
-    orders_per_day: int = 0
+    largest_share_percent: Annotated[int, msgspec.Meta(ge=0, le=100)] = 0
+    orders_per_day: Annotated[int, msgspec.Meta(ge=0, le=1_000_000)] = 0
     reason_required: bool = False
+    fixed_income: bool = True
+    short_selling: bool = False
+    margin: bool = False
+    shared_market: bool = False
+
+    def __post_init__(self) -> None:
+        if self.shared_market and self.is_sealed:
+            raise ValueError("A shared market shows its orders, so they cannot be sealed")
+
+    @property
+    def lends(self) -> bool:
+        return self.short_selling or self.margin
+
+    @property
+    def slips(self) -> bool:
+        """A price that moved for free would pay whoever moved it."""
+        return self.costs or self.shared_market
+
+    @property
+    def is_sealed(self) -> bool:
+        return self.fill_timing is FillTiming.NEXT_OPEN
 
 
 class Setup(msgspec.Struct, frozen=True, kw_only=True):

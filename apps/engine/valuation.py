@@ -3,69 +3,107 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from apps.engine.fixed_income.marks import RUN_DAYS, Marks
 from apps.engine.history import Integers
 from apps.engine.market import MarketData
 from apps.engine.money import MICROS_PER_CENT
 from apps.engine.records import Portfolio
+from apps.engine.rules import Rules
 
 
 class Valuation:
     """A row for each portfolio, with a slot for each position. Only changed rows are rewritten."""
 
-    def __init__(self, market: MarketData) -> None:
-        self.market = market
+    def __init__(self, market: MarketData, rules: Rules) -> None:
+        self.market, self.rules = market, rules
         self.rows: dict[int, int] = {}
         self.stale: dict[int, Portfolio] = {}
         self.columns = np.zeros((0, 0), np.intp)
         self.quantities = np.zeros((0, 0), np.int64)
-        self.cash = np.zeros(0, np.int64)
+        self.cash = np.zeros(0, np.int64)  # With what it is owed, less what it owes.
         self.base_cents = np.zeros(0, np.int64)
         self.base_growth = np.zeros(0)
+        self.savers: dict[int, Portfolio] = {}  # Who has held fixed income.
+        self.marks: Marks | None = None
+        self.fixed_income = np.zeros((0, 0), np.int64)  # A column for each day of the marks.
 
     def add(self, portfolio: Portfolio) -> None:
         self.rows[portfolio.number] = len(self.rows)
         self.stale[portfolio.number] = portfolio
 
-    def worths(self, day: int) -> Integers:
-        self._refresh()
-        return self._worths(day, slice(len(self.rows)))
+    def worths(self, day: int, closes: Integers) -> Integers:
+        return self._worths(day, closes, slice(len(self.rows)))
 
-    def worth(self, portfolio: Portfolio, day: int) -> int:
-        self._refresh()
+    def worth(self, portfolio: Portfolio, day: int, closes: Integers) -> int:
         row = self.rows[portfolio.number]
-        return int(self._worths(day, slice(row, row + 1))[0])
+        return int(self._worths(day, closes, slice(row, row + 1))[0])
 
     def growths(self, worths: Integers) -> NDArray[np.float64]:
-        """Daily returns between two contributions multiply to one ratio, so none is kept."""
+        """Daily returns between two contributions multiply to one ratio, so none is kept.
+
+        Who owes more than they own has lost everything, and no more than that.
+        """
         base = self.base_cents[: len(worths)]
-        since = np.divide(worths, base, out=np.ones(len(worths)), where=base > 0)
+        since = np.divide(np.maximum(worths, 0), base, out=np.ones(len(worths)), where=base > 0)
         return self.base_growth[: len(worths)] * since
 
-    def _worths(self, day: int, rows: slice) -> Integers:
-        prices = self.market.close[day][self.columns[rows]]
-        return self.cash[rows] + (self.quantities[rows] * prices // MICROS_PER_CENT).sum(axis=1)
+    def _worths(self, day: int, closes: Integers, rows: slice) -> Integers:
+        savers = self._refresh() if self.stale else []
+        prices = closes[self.columns[rows]]
+        worths = self.cash[rows] + (self.quantities[rows] * prices // MICROS_PER_CENT).sum(axis=1)
+        if self.savers:
+            worths += self._mark(day, savers)[rows]
+        return worths
 
-    def _refresh(self) -> None:
-        if not self.stale:
-            return
-        self._make_room(max(len(portfolio.positions) for portfolio in self.stale.values()))
-        column = self.market.column
+    def _refresh(self) -> list[Portfolio]:
+        """Gives the changed portfolios whose fixed income needs a look."""
+        self._make_room(max([len(portfolio.positions) for portfolio in self.stale.values()]))
+        column, slots, savers = self.market.column, self.columns.shape[1], []
         for number, portfolio in self.stale.items():
             row, positions = self.rows[number], portfolio.positions
-            empty = [0] * (self.columns.shape[1] - len(positions))
+            empty = [0] * (slots - len(positions))
             self.columns[row] = [column[symbol] for symbol in positions] + empty
             self.quantities[row] = [position.quantity for position in positions.values()] + empty
-            self.cash[row] = portfolio.cash_cents
+            self.cash[row] = (
+                portfolio.cash_cents + portfolio.receivable_cents - portfolio.owed_cents
+            )
             self.base_cents[row] = portfolio.base_cents
             self.base_growth[row] = portfolio.base_growth
+            if portfolio.last_holding or number in self.savers:
+                self.savers[number] = portfolio
+                savers.append(portfolio)
         self.stale.clear()
+        return savers
+
+    def _mark(self, day: int, changed: list[Portfolio]) -> Integers:
+        marks = self.marks
+        if not marks or day >= marks.rows.stop or len(self.fixed_income) < len(self.rows):
+            # A game that is only being shown never leaves its first day.
+            length = RUN_DAYS if marks and day > marks.rows.start else 1
+            run = slice(day, min(day + length, len(self.market.days)))
+            marks = self.marks = Marks(self.market.desk, self.rules, run)
+            self.fixed_income = np.zeros((len(self.cash), run.stop - day), np.int64)
+            changed = list(self.savers.values())
+        for portfolio in changed:
+            if (values := marks.changed(portfolio)) is not None:
+                self.fixed_income[self.rows[portfolio.number]] = values
+        return self.fixed_income[:, day - marks.rows.start]
 
     def _make_room(self, slots: int) -> None:
         rows = 2 * len(self.rows) - len(self.cash) if len(self.rows) > len(self.cash) else 0
         slots = max(0, slots - self.columns.shape[1])
         if rows or slots:
-            self.columns = np.pad(self.columns, ((0, rows), (0, slots)))
-            self.quantities = np.pad(self.quantities, ((0, rows), (0, slots)))
-            self.cash = np.pad(self.cash, (0, rows))
-            self.base_cents = np.pad(self.base_cents, (0, rows))
-            self.base_growth = np.pad(self.base_growth, (0, rows))
+            self.columns = grown(self.columns, rows, slots)
+            self.quantities = grown(self.quantities, rows, slots)
+            self.cash = grown(self.cash, rows)
+            self.base_cents = grown(self.base_cents, rows)
+            self.base_growth = grown(self.base_growth, rows)
+
+
+def grown[T: np.generic](array: NDArray[T], *more: int) -> NDArray[T]:
+    """As `np.pad`, whose overhead would be most of the cost of showing one portfolio."""
+    larger = np.zeros(
+        [size + extra for size, extra in zip(array.shape, more, strict=True)], array.dtype
+    )
+    larger[tuple(map(slice, array.shape))] = array
+    return larger

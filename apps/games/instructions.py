@@ -82,13 +82,18 @@ def require_free(match: RunningMatch, nickname: str) -> None:
 class PlaceOrders(Instruction):
     seat: int
     portfolio: int
-    tickets: list[Ticket]  # With symbols as the seat sees them.
+    tickets: list[Ticket]  # With symbols and dates as the seat sees them.
     is_basket: bool = False
 
     def command(self, scene: Scene) -> commands.PlaceOrders:
-        identity = scene.translator.identity
+        identity, real_date = scene.translator.identity, scene.translator.real_date
         real = [
-            msgspec.structs.replace(each, symbol=identity(each.symbol)) for each in self.tickets
+            msgspec.structs.replace(
+                each,
+                symbol=identity(each.symbol),
+                expires_on=each.expires_on and real_date(each.expires_on),
+            )
+            for each in self.tickets
         ]
         return commands.PlaceOrders(self.portfolio, real, self.seat)
 

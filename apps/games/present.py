@@ -4,8 +4,8 @@ from decimal import Decimal
 
 import msgspec
 
-from apps.engine import records
-from apps.engine.money import MICROS_PER_CENT, sale_cents, to_price, to_reais
+from apps.engine import lending, records
+from apps.engine.money import MICROS_PER_CENT, sale_cents, to_cents, to_price, to_reais
 from apps.games import models, shapes, words
 from apps.games.scene import Scene
 
@@ -48,19 +48,25 @@ def seat(row: models.Seat) -> shapes.Seat:
 def portfolio(scene: Scene, number: int) -> shapes.Portfolio:
     game, record = scene.game, scene.game.portfolios[number]
     positions = [position(scene, *each) for each in record.positions.items()]
+    worth, invested = game.worth_cents(record), sum(to_cents(each.value) for each in positions)
+    elsewhere = record.cash_cents + invested + record.receivable_cents - record.owed_cents
     return shapes.Portfolio(
         cash=to_reais(record.cash_cents),
         reserved=to_reais(game.reserved_cents(record)),
         free_cash=to_reais(game.free_cents(record)),
         contributed=to_reais(record.contributed_cents),
-        net_worth=to_reais(game.worth_cents(record)),
+        net_worth=to_reais(worth),
+        fixed_income=to_reais(worth - elsewhere),
+        receivable=to_reais(record.receivable_cents),
+        tax_owed=to_reais(record.tax.owed_cents),
+        interest_owed=to_reais(record.loan_interest_cents + record.borrow_fee_cents),
+        buying_power=to_reais(max(0, lending.buying_cents(game, record))),
         positions=sorted(positions, key=lambda each: each.symbol),
     )
 
 
 def position(scene: Scene, symbol: str, held: records.Position) -> shapes.Position:
-    market = scene.game.market
-    price = market.close.item(scene.game.day, market.column[symbol])
+    price = scene.game.close_micros(symbol)
     value = sale_cents(held.quantity, price)
     return shapes.Position(
         symbol=scene.translator.symbol(symbol),
@@ -93,6 +99,12 @@ def order(scene: Scene, record: records.Order) -> shapes.Order:
         cancelled_because=record.cancelled_because,
         reason=record.reason,
         author=record.author,
+        trail_percent=Decimal(record.trail_bp) / 100 if record.trail_bp else None,
+        expires_on=record.expires_on and translator.date(record.expires_on),
+        take_profit_price=price_or_none(record.take_profit_micros),
+        stop_loss_price=price_or_none(record.stop_loss_micros),
+        exit_order=record.exit_order or None,
+        origin=str(record.origin),
     )
 
 

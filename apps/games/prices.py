@@ -15,7 +15,7 @@ CHANGE_THE_SHARES = (ActionKind.SPLIT, ActionKind.BONUS)
 
 def quotes(scene: Scene, columns: list[int] | None = None) -> list[shapes.Quote]:
     game, translator = scene.game, scene.translator
-    bars, moves = game.market.bars[game.day].tolist(), changes(scene)
+    bars, moves = game.bars().tolist(), changes(scene)
     today, found = translator.date(game.today), []
     for column in game.market.listed(game.day) if columns is None else columns:
         asset, (*prices, volume) = game.market.assets[column], bars[column]
@@ -27,7 +27,7 @@ def quotes(scene: Scene, columns: list[int] | None = None) -> list[shapes.Quote]
 
 def ticks(scene: Scene) -> list[shapes.Tick]:
     game, shown = scene.game, scene.translator.symbol
-    assets, bars, moves = game.market.assets, game.market.bars[game.day].tolist(), changes(scene)
+    assets, bars, moves = game.market.assets, game.bars().tolist(), changes(scene)
     found = [
         shapes.Tick(shown(assets[each].symbol), to_price(bars[each][3]), moves[each], bars[each][4])
         for each in game.market.listed(game.day)
@@ -41,7 +41,7 @@ def changes(scene: Scene) -> list[float | None]:
     for symbol, action in market.actions.get(day, ()):
         if before[column := market.column[symbol]]:
             before[column] = price_after(action, before[column])
-    now = market.close[day].tolist()
+    now = scene.game.closes().tolist()
     return [round(b / a - 1, 6) if a else None for a, b in zip(before, now, strict=True)]
 
 

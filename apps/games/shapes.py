@@ -109,6 +109,12 @@ class Order(msgspec.Struct):
     cancelled_because: str
     reason: str
     author: int | None
+    trail_percent: Decimal | None
+    expires_on: datetime.date | None
+    take_profit_price: Decimal | None
+    stop_loss_price: Decimal | None
+    exit_order: int | None  # The order that holds its bracket.
+    origin: str  # Empty if a player sent it; else bracket, rebalance, plan, debt or margin.
 
 
 class Preview(msgspec.Struct):
@@ -118,6 +124,7 @@ class Preview(msgspec.Struct):
     value: Decimal  # Of what fills at once: negative for purchases. Spread and impact included.
     spread: Decimal
     fee: Decimal
+    tax: Decimal  # What it adds to the month's tax, the part withheld at once included.
     cash_change: Decimal
     reserved: Decimal  # For what would rest, fees included.
     free_cash_after: Decimal
@@ -138,8 +145,13 @@ class Portfolio(msgspec.Struct):
     reserved: Decimal
     free_cash: Decimal
     contributed: Decimal
-    net_worth: Decimal
-    positions: list[Position]
+    net_worth: Decimal  # Cash, positions and the next two, less the two that are owed.
+    fixed_income: Decimal  # After the tax of a redemption today.
+    receivable: Decimal  # Payouts earned and not yet paid.
+    tax_owed: Decimal
+    interest_owed: Decimal
+    buying_power: Decimal  # The free cash, or more with margin.
+    positions: list[Position]  # A short one has a negative quantity, cost and value.
 
 
 class Entry(msgspec.Struct):
@@ -187,7 +199,7 @@ class Frame(msgspec.Struct, omit_defaults=True):
     clock: Clock
     ranking: list[Standing]  # The leaders.
     players: int
-    ticks: list[Tick] | None = None  # Of all that is listed, when the day changed.
+    ticks: list[Tick] | None = None  # Of all that is listed, when prices changed.
     listings: list[Quote] | None = None  # New symbols, and new names of old ones.
     seats: list[Seat] | None = None  # Those that joined or changed.
     extras: dict[str, Any] = {}

@@ -45,12 +45,63 @@ REFUSALS: dict[str, Any] = {
     "reason_required": _("In this match each order needs a written reason."),
     "too_many_orders_today": _("This match allows %(limit)s orders a day."),
     "share_too_large": _("%(symbol)s would be more than %(limit)s%% of your portfolio."),
+    "insufficient_margin": _("Not enough collateral: %(missing)s of buying power is missing."),
+    "amount_buys_nothing": _("This amount is not enough for one share of %(symbol)s."),
+    "target_reached": _("The limit and the stop must lie on opposite sides of %(close)s."),
+    "expiry_passed": _("The expiry date must come after today."),
+    "buy_bracket_inverted": _("Take the profit above %(entry)s, and stop the loss below it."),
+    "sell_bracket_inverted": _("Take the profit below %(entry)s, and stop the loss above it."),
+    "weights_too_large": _("The weights add up to more than 100%%."),
+    "no_contribution": _("This match has no monthly contribution to invest."),
+    "market_not_shared": _("In this match the players' orders are private."),
+    "fixed_income_not_allowed": _("The host does not allow fixed income in this match."),
+    "unknown_offer": _("This offer is not on sale today."),
+    "unknown_holding": _("You no longer hold this investment."),
+    "amount_too_small": _("The smallest amount is %(smallest)s."),
+    "too_many_holdings": _("You already have %(limit)s investments, which is the limit."),
+    "cash_not_settled": _(
+        "Only %(settled)s can be invested today. Your sales settle by %(settlement_date)s."
+    ),
+    "deposit_locked": _("This deposit cannot be redeemed before %(liquid_date)s."),
+    "already_being_sold": _("All of this bond is already being sold."),
+    "forced_sale": _("This sale pays a debt, so it cannot be cancelled."),
 }
 
 NOTICES: dict[str, Any] = {
     "order_cut_short": _(
-        "Your cash ran out: the last %(left)s shares of your order for %(symbol)s were cancelled."
+        "Your cash or the day's volume ran out: "
+        "the last %(left)s shares of your order for %(symbol)s were cancelled."
     ),
+    "order_expired": _("Your order for %(symbol)s expired."),
+    "order_cancelled_by_action": _(
+        "Your order for %(symbol)s was cancelled by a corporate action."
+    ),
+    "dividend": _("%(symbol)s pays you %(net)s in dividends on %(pay_date)s."),
+    "jcp": _("%(symbol)s pays you %(net)s in JCP, after tax, on %(pay_date)s."),
+    "fii_income": _("%(symbol)s pays you %(net)s of income on %(pay_date)s."),
+    "payout_owed": _(
+        "You are short of %(symbol)s, so you owe its payout: %(net)s on %(pay_date)s."
+    ),
+    "split": _("%(symbol)s changed its number of shares: your %(before)s became %(after)s."),
+    "bonus": _("%(symbol)s gave bonus shares: your %(before)s became %(after)s."),
+    "rename": _("%(former_symbol)s is now called %(symbol)s."),
+    "delisting": _("%(symbol)s left the exchange, and your position was settled for %(amount)s."),
+    "matured": _("%(name)s matured and paid %(net)s, after tax."),
+    "coupon": _("%(name)s pays you a coupon of %(net)s, after tax."),
+    "bond_bought": _("You bought %(name)s for %(amount)s."),
+    "bond_sold": _("You sold %(name)s for %(net)s, after tax."),
+    "bond_not_bought": _(
+        "%(name)s was not bought: it left the shelf, or its price passed your amount."
+    ),
+    "tax_month": _("The month's tax is closed: a DARF of %(darf)s is due on %(due_date)s."),
+    "tax_month_without_darf": _("The month's tax is closed, with no DARF to pay."),
+    "cash_raised": _(
+        "You were %(missing)s short of a debt, so the broker cancelled purchases or sold holdings."
+    ),
+    "margin_call": _(
+        "Your collateral fell too low, so the broker closed your position in %(symbol)s."
+    ),
+    "plan_skipped": _("%(amount)s of your contribution could not be invested, and stays in cash."),
 }
 
 ENTRY_KINDS: dict[str, Any] = {
@@ -59,7 +110,28 @@ ENTRY_KINDS: dict[str, Any] = {
     "buy": _("Purchase"),
     "sell": _("Sale"),
     "fee": _("B3 fees"),
+    "fee_rebate": _("Day-trade fee discount"),
     "dividend": _("Dividend"),
+    "jcp": _("Interest on equity (JCP)"),
+    "fii_income": _("FII income"),
+    "payout_owed": _("Payout owed on a short sale"),
+    "split": _("Split or reverse split"),
+    "bonus": _("Bonus shares"),
+    "delisting": _("Delisting"),
+    "fraction": _("Auction of a fraction"),
+    "rename": _("Change of ticker"),
+    "deposit": _("Bank deposit"),
+    "redemption": _("Redemption"),
+    "bond_buy": _("Tesouro purchase"),
+    "bond_sell": _("Tesouro sale"),
+    "coupon": _("Coupon"),
+    "custody": _("Custody fee"),
+    "iof": _("IOF"),
+    "income_tax": _("Income tax at source"),
+    "withholding": _("Withheld on sales"),
+    "darf": _("DARF"),
+    "loan_interest": _("Margin interest"),
+    "borrow_fee": _("Share borrowing fee"),
 }
 
 CANCELLED_BECAUSE: dict[str, Any] = {
@@ -67,6 +139,12 @@ CANCELLED_BECAUSE: dict[str, Any] = {
     "volume": _("The day's volume ran out"),
     "unfilled": _("Could not be filled"),
     "match_ended": _("The match ended"),
+    "expired": _("Expired"),
+    "split": _("Split or reverse split"),
+    "bonus": _("Bonus shares"),
+    "delisting": _("Delisting"),
+    "debt": _("To pay a debt"),
+    "margin": _("Margin call"),
 }
 
 
@@ -78,6 +156,8 @@ def refusal(code: str, facts: Mapping[str, Any]) -> str:
 
 
 def notice(code: str, facts: Mapping[str, Any]) -> str:
+    if code == "tax_month" and not facts["due_date"]:
+        code = "tax_month_without_darf"
     return str(NOTICES[code]) % written(facts)
 
 

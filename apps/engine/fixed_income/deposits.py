@@ -25,6 +25,10 @@ class Product(StrEnum):
     LCA = "LCA"
     POUPANCA = "POUPANCA"
 
+    @property
+    def label(self) -> str:
+        return "Poupança" if self is Product.POUPANCA else self.value
+
 
 NO_IR_FROM = {Product.LCI: date(2005, 1, 1), Product.LCA: date(2006, 1, 1)}
 LCA_PAYS_NO_IOF_FROM, LCA_COVERED_FROM = date(2011, 5, 1), date(2013, 5, 23)
@@ -69,6 +73,11 @@ class Deposit(msgspec.Struct, array_like=True):
     start: date
     principal_cents: int
     rebased_on: date | None = None  # Poupança: the anniversary before its last withdrawal.
+
+    @property
+    def label(self) -> str:
+        """Its name in the ledger. It holds no date, which would give a blind match away."""
+        return f"{self.terms.product.label} #{self.id}"
 
     def is_liquid(self, day: date) -> bool:
         return self.terms.liquid_from is None or self.terms.liquid_from <= day
@@ -144,10 +153,11 @@ def gross_values(deposit: Deposit, factors: Factors, days: Integers) -> Integers
 def values(
     deposit: Deposit, factors: Factors, days: Integers, taxed: bool
 ) -> tuple[Integers, Integers, Integers]:
-    """Gross, IOF and IR if it were redeemed on each day. Nothing accrues past maturity."""
+    """Gross, IOF and IR if it were redeemed on each day. It accrues only from start to maturity."""
     product, maturity = deposit.terms.product, deposit.terms.maturity
-    if maturity and days[-1] > maturity.toordinal():
-        days = np.minimum(days, maturity.toordinal())
+    days = np.minimum(
+        np.maximum(days, deposit.start.toordinal()), (maturity or date.max).toordinal()
+    )
     gross, old_gain = gross_values(deposit, factors, days), 0
     if deposit.start <= LAST_FLAT_DAY:
         old_gain = gross_values(deposit, factors, ordinals(LAST_FLAT_DAY))[0]

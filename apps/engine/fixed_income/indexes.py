@@ -39,6 +39,7 @@ def daily_rate(annual: Decimal) -> Decimal:
     return round_half_up((1 + annual) ** (Decimal(1) / 252) - 1, 8)
 
 
+@lru_cache(1024)
 def annual_rate(daily: Decimal) -> Decimal:
     return round_half_up((1 + daily) ** 252 - 1, 4)
 

@@ -3,6 +3,7 @@
 from datetime import date
 from decimal import Context, Decimal
 from functools import lru_cache
+from typing import Any
 
 from apps.engine.calendar import (
     add_banking_days,
@@ -100,8 +101,8 @@ def unit_price(
     return truncate(_present_value(kind, settlement, maturity, rate), 6)
 
 
-def amount_cents(hundredths: int, retail_cents: int) -> int:
-    """Bonds trade in hundredths, at a retail price that is the unit price truncated."""
+def amount_cents(hundredths: Any, retail_cents: Any) -> Any:
+    """Bonds trade in hundredths, at the unit price truncated. It takes integers or arrays."""
     return hundredths * retail_cents // 100
 
 

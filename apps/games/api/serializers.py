@@ -1,6 +1,7 @@
 """The form of what is sent, and its limits. The rules of trading are the engine's."""
 
 from collections.abc import Mapping
+from datetime import date
 from decimal import Decimal
 from typing import Any
 
@@ -18,6 +19,9 @@ from apps.market.models import PRACTICE, Market
 
 MAX_CASH = Decimal(1_000_000_000)
 MAX_CONTRIBUTION = Decimal(10_000_000)
+MAX_AMOUNT = Decimal(100_000_000_000)
+MAX_TRAIL_PERCENT = 90
+EXPIRY_YEARS = range(1000, 9000)
 MAX_PRICE = Decimal(1_000_000)
 MAX_QUANTITY = 1_000_000_000
 MAX_BASKET = 500
@@ -25,6 +29,7 @@ MAX_REASON_CHARS = 500
 SLOWEST, FASTEST = 0.01, 1000
 MAX_STEP_DAYS = 100_000
 MAX_BARS = 10_000
+OPTIONAL: dict[str, Any] = {"required": False, "allow_null": True}
 
 
 class Strict(serializers.Serializer):
@@ -44,6 +49,14 @@ def price_field(**options: Any) -> serializers.DecimalField:
     return serializers.DecimalField(
         13, 6, min_value=Decimal("1e-6"), max_value=MAX_PRICE, **options
     )
+
+
+def percent_field(least: str, most: int, **options: Any) -> serializers.DecimalField:
+    return serializers.DecimalField(5, 2, min_value=Decimal(least), max_value=most, **options)
+
+
+def to_bp(percent: Decimal) -> int:
+    return int(percent * 100)
 
 
 class NewMatch(Strict):
@@ -103,36 +116,64 @@ class BarsQuery(serializers.Serializer):
     adjusted = serializers.ChoiceField(["true", "false"], default="true")
 
 
+NEEDED_BY = {
+    "limit_price": {OrderType.LIMIT, OrderType.STOP_LIMIT, OrderType.OCO},
+    "stop_price": {OrderType.STOP, OrderType.STOP_LIMIT, OrderType.OCO},
+    "trail_percent": {OrderType.TRAILING_STOP},
+}
+ENTRIES = {OrderType.MARKET, OrderType.LIMIT, OrderType.STOP, OrderType.STOP_LIMIT}
+TAKEN_BY = NEEDED_BY | {
+    "expires_on": set(OrderType) - {OrderType.MARKET},
+    "take_profit_price": ENTRIES,
+    "stop_loss_price": ENTRIES,
+}
+
+
 class NewOrder(Strict):
     symbol = serializers.CharField(max_length=48)
     side = serializers.ChoiceField([str(each) for each in Side])
     type = serializers.ChoiceField([str(each) for each in OrderType], default="market")
-    quantity = serializers.IntegerField(min_value=1, max_value=MAX_QUANTITY)
-    limit_price = price_field(default=None, allow_null=True)
-    stop_price = price_field(default=None, allow_null=True)
+    quantity = serializers.IntegerField(min_value=1, max_value=MAX_QUANTITY, **OPTIONAL)
+    amount = money_field("0.01", MAX_AMOUNT, **OPTIONAL)
+    limit_price = price_field(**OPTIONAL)
+    stop_price = price_field(**OPTIONAL)
+    trail_percent = percent_field("0.01", MAX_TRAIL_PERCENT, **OPTIONAL)
+    take_profit_price = price_field(**OPTIONAL)
+    stop_loss_price = price_field(**OPTIONAL)
+    expires_on = serializers.DateField(**OPTIONAL)
     reason = serializers.CharField(max_length=MAX_REASON_CHARS, default="", allow_blank=True)
 
+    def validate_expires_on(self, day: date | None) -> date | None:
+        if day and day.year not in EXPIRY_YEARS:
+            raise serializers.ValidationError(_("This date is too far from today."))
+        return day
+
     def validate(self, given: dict[str, Any]) -> Ticket:
-        kind = OrderType(given["type"])
-        needs = {
-            "limit_price": kind in (OrderType.LIMIT, OrderType.STOP_LIMIT),
-            "stop_price": kind in (OrderType.STOP, OrderType.STOP_LIMIT),
-        }
-        for name, is_needed in needs.items():
-            if is_needed and given[name] is None:
-                raise serializers.ValidationError({name: _("This type of order needs this price.")})
-            if given[name] is not None and not is_needed:
+        kind, given = OrderType(given["type"]), {k: v for k, v in given.items() if v is not None}
+        if ("quantity" in given) == ("amount" in given):
+            raise serializers.ValidationError(
+                {"quantity": _("Give either a quantity or an amount.")}
+            )
+        for name, kinds in TAKEN_BY.items():
+            if name in given and kind not in kinds:
                 raise serializers.ValidationError(
-                    {name: _("This type of order has no such price.")}
+                    {name: _("This type of order does not take this.")}
                 )
+            if name not in given and name in NEEDED_BY and kind in kinds:
+                raise serializers.ValidationError({name: _("This type of order needs this.")})
         return Ticket(
             symbol=given["symbol"],
             side=Side(given["side"]),
-            quantity=given["quantity"],
+            quantity=given.get("quantity", 0),
             type=kind,
-            limit_micros=to_micros(given["limit_price"] or 0),
-            stop_micros=to_micros(given["stop_price"] or 0),
+            limit_micros=to_micros(given.get("limit_price", 0)),
+            stop_micros=to_micros(given.get("stop_price", 0)),
             reason=given["reason"],
+            amount_cents=to_cents(given.get("amount", 0)),
+            trail_bp=to_bp(given.get("trail_percent", 0)),
+            expires_on=given.get("expires_on"),
+            take_profit_micros=to_micros(given.get("take_profit_price", 0)),
+            stop_loss_micros=to_micros(given.get("stop_loss_price", 0)),
         )
 
 

@@ -19,6 +19,7 @@ of_a_match = [
     path("orders/<int:number>/", trading.OneOrder.as_view()),
     path("ledger/", trading.Ledger.as_view()),
     path("notices/", trading.Notices.as_view()),
+    path("", include("apps.games.money.api")),
 ]
 
 urlpatterns = [
