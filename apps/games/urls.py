@@ -2,4 +2,5 @@ from django.urls import include, path
 
 urlpatterns = [
     path("", include("apps.games.api.urls")),
+    path("", include("apps.games.pages.urls")),
 ]

@@ -12,7 +12,7 @@ CHROMIUM_FLAGS = [
 PATIENCE_MS = 30_000  # Only ends a test that would otherwise hang.
 DESKTOP, PHONE = {"width": 1366, "height": 768}, {"width": 390, "height": 780}
 AXE = ROOT / "node_modules/axe-core/axe.min.js"
-# Chromium also logs what pages are built to handle: a refusal by the API, and a server that is down.
+# Chromium also logs what pages are built to handle: a refusal, and a server that is down.
 HANDLED = ("status of 40", "status of 503", "net::ERR_", "WebSocket connection to")
 
 

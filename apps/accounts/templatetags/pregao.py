@@ -1,10 +1,11 @@
 """`{% load pregao %}`: see docs/interface.md."""
 
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from typing import Any
 
+import segno
 from django import template
 from django.forms import BaseForm, BoundField
 from django.templatetags.static import static
@@ -51,12 +52,27 @@ def gain_percent(fraction: formats.Number | None) -> SafeString:
     return _span(fraction, "gain_percent")
 
 
+def _look_up(data: Any, path: str) -> Any:
+    for name in path.split("."):
+        data = data.get(name) if isinstance(data, dict) else getattr(data or None, name, None)
+    return data
+
+
+@register.simple_tag
+def when(data: Any, condition: str) -> SafeString:
+    """Attributes that show an element while "path", "!path" or "path=one|other" holds."""
+    path, _equals, wanted = condition.removeprefix("!").partition("=")
+    value = _look_up(data, path)
+    holds = (str(value) in wanted.split("|") if wanted else bool(value)) != condition.startswith(
+        "!"
+    )
+    return SafeString(f'data-if="{escape(condition)}"{"" if holds else " hidden"}')
+
+
 @register.simple_tag
 def bind(data: Any, path: str, style: str = "text") -> SafeString:
     """A value that is right on first paint, and that `fill()` in static/kit/dom.js keeps so."""
-    for name in path.split("."):
-        data = data.get(name) if isinstance(data, dict) else getattr(data or None, name, None)
-    return _span(data, style, f' data-bind="{path}" data-format="{style}"')
+    return _span(_look_up(data, path), style, f' data-bind="{path}" data-format="{style}"')
 
 
 @register.simple_tag
@@ -67,6 +83,13 @@ def icon(name: str) -> SafeString:
         static("kit/icons.svg"),
         name,
     )
+
+
+@register.filter
+@lru_cache(maxsize=256)
+def qr_code(text: str) -> str:
+    """For an image's `src`. A fixed mask spares trying all eight, which takes tens of ms."""
+    return segno.make_qr(text, mask=0).svg_data_uri(light="#fff", omitsize=True)
 
 
 @register.inclusion_tag("kit/field.html")

@@ -1,0 +1,11 @@
+from typing import Any
+
+from django.utils.translation import pgettext_lazy
+
+ORDER_TYPES: dict[str, Any] = {
+    "market": pgettext_lazy("order type", "Market"),
+    "limit": pgettext_lazy("order type", "Limit"),
+    "stop": pgettext_lazy("order type", "Stop"),
+    "stop_limit": pgettext_lazy("order type", "Stop limit"),
+}
+TICKET_TYPES = ("market", "limit", "stop", "stop_limit")

@@ -1,0 +1,24 @@
+/** The trading screen. */
+
+import "./chart.js";
+import "./market-list.js";
+import "./standings.js";
+import { fill, on, one } from "../kit/dom.js";
+import { match } from "./match.js";
+import { showView } from "./views.js";
+
+const heading = one("#quote");
+
+match.select(heading.dataset.symbol ?? "");
+match.draw(() => fill(heading, match.quote() ?? { symbol: match.symbol }));
+match.on("symbol", (symbol) =>
+  history.replaceState(null, "", `?${new URLSearchParams({ symbol })}`),
+);
+
+on("click", "[data-pick]", (button) => {
+  match.select(button.closest("[data-key]")?.getAttribute("data-key") ?? "");
+  showView("chart");
+});
+
+if (match.state.seat)
+  await Promise.all([import("./panels.js"), import("./basket.js"), import("./sizes.js")]);
