@@ -1,6 +1,6 @@
 """Histories laid side by side on B3's calendar: a row for each day, a column for each symbol."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
@@ -88,15 +88,16 @@ class MarketData:
     def _lay_out(self, column: int, history: History) -> None:
         if not len(history.days):
             return
-        latest = np.searchsorted(history.days, self.calendar, side="right") - 1
+        latest = history.days.view(np.int64).searchsorted(self.calendar.view(np.int64), "right") - 1
         bars = np.stack([history.open, history.high, history.low, history.close, history.volume], 1)
-        laid = bars[latest]
+        laid = bars.take(latest, axis=0)
         idle = history.days[latest] != self.calendar
-        laid[idle, :CLOSE] = laid[idle, CLOSE, None]
-        laid[idle, VOLUME] = 0
-        laid[latest < 0] = 0
+        idle_rows = np.flatnonzero(idle)
+        laid[idle_rows, :CLOSE] = laid[idle_rows, CLOSE, None]
+        laid[idle_rows, VOLUME] = 0
+        laid[: latest.searchsorted(0)] = 0
         for action in sorted(history.actions, key=lambda action: action.ex_date):
-            day = int(np.searchsorted(self.calendar, np.datetime64(action.ex_date)))
+            day = bisect_left(self.days, action.ex_date)
             if day == len(self.days):
                 break
             self.actions[day].append((history.asset.symbol, action))
