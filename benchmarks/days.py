@@ -1,13 +1,14 @@
 """100 players and 100 assets, with the clock uncapped, in the worker's own loop. Each player has
-10 positions and 2 resting orders, and gets contributions and dividends; ten orders fill each day.
-Costs and taxes are on. Every day is stored, and frames with all 100 seats' parts are made and
-sent to the hub. backtrader rebalances one portfolio of the same assets monthly."""
+10 positions, 2 resting orders and 2 deposits, renewed as they mature, and gets contributions and
+dividends; ten orders fill each day. Costs and taxes are on. Every day is stored, and frames with
+all 100 seats' parts are made and sent to the hub. backtrader rebalances one portfolio of the same
+assets monthly."""
 
 import time
 from collections.abc import Iterator
 
 from apps.accounts import hosts
-from apps.engine.commands import PlaceOrders
+from apps.engine.commands import Invest, PlaceOrders
 from apps.engine.records import OrderType, Side, Ticket
 from apps.games.api.serializers import NewMatch
 from apps.games.hooks import DayHook
@@ -22,6 +23,7 @@ from benchmarks.markets import random_histories, store_market
 from benchmarks.room import period_of
 
 DAYS, FILLS_A_DAY = 2500, 10
+LOCKED = ("cdb-cdi-3y", "cdb-prefixed-3y", "cdb-ipca-3y", "lca-cdi-2y", "poupanca")
 closed_at: list[float] = []
 
 
@@ -36,11 +38,15 @@ class Traders(DayHook):
                 ),
             ]
             self.match.apply(PlaceOrders(number, [*held, *resting]))
+            for offer in ("cdb-daily-large", LOCKED[number % len(LOCKED)]):
+                self.match.apply(Invest(number, offer, 10_000_00 + number))
 
     def after_day(self) -> None:
         game = self.match.game
         for turn in range(game.day * FILLS_A_DAY, (game.day + 1) * FILLS_A_DAY):
             lap, number = divmod(turn, len(game.portfolios))
+            if len(game.portfolios[number].deposits) < 2:  # One has matured.
+                self.match.apply(Invest(number, LOCKED[turn % len(LOCKED)], 10_000_00 + turn))
             symbol = self.symbol(number, lap % 10)
             side = Side.SELL if game.held(game.portfolios[number], symbol) > 200 else Side.BUY
             self.match.apply(PlaceOrders(number, [Ticket(symbol, side, 10)]))

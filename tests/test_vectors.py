@@ -89,8 +89,8 @@ def test_fixed_income(given, expected):
         months = deposits.savings_balances(deposit, desk.indexes, end)[:-1]
         period_rates = [desk.indexes.savings_yield(d, start >= NEW_SAVINGS_RULE) for d, _ in months]
     else:
-        [scaled], scale = desk.factors.over(terms.indexer, terms.rate, start, [int(du)])
-        factor = Decimal(scaled) / scale
+        [scaled], scale = desk.factors.over(terms.indexer, terms.rate, start, np.array([int(du)]))
+        factor = Decimal(int(scaled)) / scale
     paid = deposits.redeem(deposit, desk.factors, end, taxed=True)
     iof_percent = redemption.iof_percent(start, ordinals(end)).item()
     ir_percent = Decimal(redemption.ir_permille(start, ordinals(end)).item()) / 10

@@ -135,6 +135,7 @@ def add_trading_days(day: date, count: int) -> date:
     return np.busday_offset(day, count, "forward", busdaycal=trading_calendar()).item()
 
 
+@lru_cache(16384)
 def add_months(day: date, count: int) -> date:
     """A day that the month lacks becomes its last."""
     year, month = divmod(day.year * 12 + day.month - 1 + count, 12)

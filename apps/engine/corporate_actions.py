@@ -14,13 +14,21 @@ ORDER_PRICES = ("limit_micros", "stop_micros", "take_profit_micros", "stop_loss_
 
 def apply_corporate_actions(game: Game) -> None:
     for symbol, action in game.market.actions.get(game.day, ()):
-        orders = [order for order in game.open_orders.values() if order.symbol == symbol]
-        for order in sorted(orders, key=lambda order: order.id):
-            adjust_order(game, order, action)
-        apply = APPLY[action.kind]
-        for portfolio in game.portfolios.values():
-            if symbol in portfolio.positions:
-                apply(game, portfolio, symbol, action)
+        apply_action(game, symbol, action)
+
+
+def apply_action(game: Game, symbol: str, action: Action) -> None:
+    for order_id in sorted(
+        [key for key, order in game.open_orders.items() if order.symbol == symbol]
+    ):
+        adjust_order(game, game.open_orders[order_id], action)
+    holders = [each for each in game.portfolios.values() if symbol in each.positions]
+    if action.kind in PAYOUTS:
+        pay_out(game, holders, symbol, action)
+        return
+    for portfolio in holders:
+        APPLY[action.kind](game, portfolio, symbol, action)
+        game.touch(portfolio)
 
 
 def adjust_order(game: Game, order: Order, action: Action) -> None:
@@ -34,16 +42,21 @@ def adjust_order(game: Game, order: Order, action: Action) -> None:
         game.tell(order.portfolio, "order_cancelled_by_action", symbol=order.symbol)
 
 
-def pay_out(game: Game, portfolio: Portfolio, symbol: str, action: Action) -> None:
-    quantity = portfolio.positions[symbol].quantity
-    gross, tax = to_cents(quantity * action.per_share), 0
-    if game.rules.taxes and quantity > 0:
-        tax = income.withhold(portfolio.tax, game.market.asset(symbol), action, gross)
-    kind = EntryKind(action.kind.value) if quantity > 0 else EntryKind.PAYOUT_OWED
-    due = max(action.pay_date or game.today, game.today)
-    owed = Receivable(due, kind, symbol, gross, tax, abs(quantity), to_micros(action.per_share))
-    game.tell(portfolio.number, kind.value, symbol=symbol, net_cents=abs(gross - tax), pay_date=due)
-    receivables.expect(game, portfolio, owed)
+def pay_out(game: Game, holders: list[Portfolio], symbol: str, action: Action) -> None:
+    asset, paid_as = game.market.asset(symbol), EntryKind(action.kind.value)
+    due, price = max(action.pay_date or game.today, game.today), to_micros(action.per_share)
+    for portfolio in holders:
+        quantity = portfolio.positions[symbol].quantity
+        gross, tax = to_cents(quantity * action.per_share), 0
+        if game.rules.taxes and quantity > 0:
+            tax = income.withhold(portfolio.tax, asset, action, gross)
+        kind = paid_as if quantity > 0 else EntryKind.PAYOUT_OWED
+        game.tell(
+            portfolio.number, str(kind), symbol=symbol, net_cents=abs(gross - tax), pay_date=due
+        )
+        receivables.expect(
+            game, portfolio, Receivable(due, kind, symbol, gross, tax, abs(quantity), price)
+        )
 
 
 def change_shares(game: Game, portfolio: Portfolio, symbol: str, action: Action) -> None:
@@ -88,7 +101,7 @@ def rename(game: Game, portfolio: Portfolio, symbol: str, action: Action) -> Non
     game.tell(portfolio.number, "rename", symbol=symbol, former_symbol=action.former_symbol)
 
 
-APPLY = dict.fromkeys(PAYOUTS, pay_out) | {
+APPLY = {
     ActionKind.SPLIT: change_shares,
     ActionKind.BONUS: change_shares,
     ActionKind.DELISTING: delist,

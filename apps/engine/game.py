@@ -91,7 +91,7 @@ class Game:
         return bars
 
     def closes(self) -> Integers:
-        return self.bars()[:, CLOSE]
+        return self.bars()[:, CLOSE] if self.counters.displacement else self.market.close[self.day]
 
     def bar(self, symbol: str) -> list[int]:
         bar = self.market.bar(symbol, self.day)
@@ -109,6 +109,11 @@ class Game:
         self.changes.portfolios.add(portfolio.number)
         self.valuation.stale[portfolio.number] = portfolio
 
+    def touch_balances(self, portfolio: Portfolio) -> None:
+        """A cheaper `touch`, for when no position, deposit or bond changed."""
+        self.changes.portfolios.add(portfolio.number)
+        self.valuation.stale_balances[portfolio.number] = portfolio
+
     def post(
         self,
         portfolio: Portfolio,
@@ -120,13 +125,13 @@ class Game:
         order: int = 0,
         spread_cents: int = 0,
     ) -> None:
-        """The only way that cash moves."""
+        """The only way that cash moves. A change of holdings needs `touch` as well."""
         portfolio.cash_cents += amount_cents
-        self.touch(portfolio)
+        self.touch_balances(portfolio)
         self.counters.entries += 1
-        about = (symbol, quantity, price_micros, order, spread_cents)
+        about = (kind, amount_cents, symbol, quantity, price_micros, order, spread_cents)
         self.changes.entries.append(
-            Entry(self.counters.entries, portfolio.number, self.today, kind, amount_cents, *about)
+            Entry(self.counters.entries, portfolio.number, self.today, *about)
         )
 
     def charge(self, portfolio: Portfolio, kind: EntryKind, cents: int, symbol: str = "") -> None:

@@ -18,18 +18,20 @@ WHOLE_BP = 10_000
 def match_resting_orders(game: Game) -> None:
     if not game.open_orders:
         return
-    bars, column, today = game.bars().tolist(), game.market.column, game.today
-    reached = []
+    _, high, low, _, volume = game.bars().T.tolist()
+    column, today, reached = game.market.column, game.today, []
     for order in game.open_orders.values():
-        _, high, low, _, volume = bars[column[order.symbol]]
+        at = column[order.symbol]
         if order.stop_micros and not order.triggered:
-            met = high >= order.stop_micros if order.side is BUY else low <= order.stop_micros
-            met = met or order.trail_bp > 0 or order.type is OrderType.OCO
-        elif order.limit_micros:
-            met = low < order.limit_micros if order.side is BUY else high > order.limit_micros
+            met = (
+                high[at] >= order.stop_micros if order.side is BUY else low[at] <= order.stop_micros
+            )
+            met = met or order.type in MEET
+        elif limit := order.limit_micros:
+            met = low[at] < limit if order.side is BUY else high[at] > limit
         else:
             met = True
-        if (met and volume) or (order.expires_on and order.expires_on < today):
+        if (met and volume[at]) or (order.expires_on and order.expires_on < today):
             turn = 1 if order.side is BUY else 0 if order.type is OrderType.MARKET else 2
             reached.append((turn, order.id, order))
     for *_, order in sorted(reached):
@@ -38,14 +40,19 @@ def match_resting_orders(game: Game) -> None:
         if order.expires_on and order.expires_on < today:
             game.close_order(order, "expired")
             game.tell(order.portfolio, "order_expired", symbol=order.symbol)
-            continue
-        bar, filled = game.bar(order.symbol), order.filled_quantity
-        MEET.get(order.type, meet_bar)(game, order, bar)
-        if order.stop_loss_micros and order.filled_quantity > filled:
-            stop_out_at_once(game, order, bar)
+        else:
+            meet_bar(game, order, game.bar(order.symbol))
 
 
 def meet_bar(game: Game, order: Order, bar: list[int]) -> None:
+    """A plain stop comes here only once the bar has reached it."""
+    filled = order.filled_quantity
+    MEET.get(order.type, meet_plain)(game, order, bar)
+    if order.stop_loss_micros and order.filled_quantity > filled:
+        stop_out_at_once(game, order, bar)
+
+
+def meet_plain(game: Game, order: Order, bar: list[int]) -> None:
     opening, high, low, close, _ = bar
     better, worse = (min, max) if order.side is BUY else (max, min)
     if order.limit_micros and (order.triggered or not order.stop_micros):

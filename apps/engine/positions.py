@@ -51,6 +51,7 @@ def record_trade(game: Game, portfolio: Portfolio, symbol: str, buying: bool, tr
         portfolio.positions[symbol] = position
     else:
         portfolio.positions.pop(symbol, None)
+    game.touch(portfolio)
     return rebate
 
 

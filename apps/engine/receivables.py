@@ -9,7 +9,7 @@ def expect(game: Game, portfolio: Portfolio, owed: Receivable) -> None:
         pay(game, portfolio, owed)
         return
     portfolio.receivables.append(owed)
-    game.touch(portfolio)
+    game.touch_balances(portfolio)
     game.wake(portfolio, owed.due)
 
 

@@ -18,6 +18,8 @@ class Valuation:
         self.market, self.rules = market, rules
         self.rows: dict[int, int] = {}
         self.stale: dict[int, Portfolio] = {}
+        self.stale_balances: dict[int, Portfolio] = {}
+        self.symbols: dict[int, list[str]] = {}  # In the order of each row's slots.
         self.columns = np.zeros((0, 0), np.intp)
         self.quantities = np.zeros((0, 0), np.int64)
         self.cash = np.zeros(0, np.int64)  # With what it is owed, less what it owes.
@@ -49,6 +51,8 @@ class Valuation:
 
     def _worths(self, day: int, closes: Integers, rows: slice) -> Integers:
         savers = self._refresh() if self.stale else []
+        if self.stale_balances:
+            self._refresh_balances()
         prices = closes[self.columns[rows]]
         worths = self.cash[rows] + (self.quantities[rows] * prices // MICROS_PER_CENT).sum(axis=1)
         if self.savers:
@@ -62,18 +66,26 @@ class Valuation:
         for number, portfolio in self.stale.items():
             row, positions = self.rows[number], portfolio.positions
             empty = [0] * (slots - len(positions))
-            self.columns[row] = [column[symbol] for symbol in positions] + empty
+            if (symbols := list(positions)) != self.symbols.get(number):
+                self.symbols[number] = symbols
+                self.columns[row] = [column[symbol] for symbol in symbols] + empty
             self.quantities[row] = [position.quantity for position in positions.values()] + empty
-            self.cash[row] = (
-                portfolio.cash_cents + portfolio.receivable_cents - portfolio.owed_cents
-            )
-            self.base_cents[row] = portfolio.base_cents
-            self.base_growth[row] = portfolio.base_growth
             if portfolio.last_holding or number in self.savers:
                 self.savers[number] = portfolio
                 savers.append(portfolio)
+        self.stale_balances |= self.stale
         self.stale.clear()
         return savers
+
+    def _refresh_balances(self) -> None:
+        # Memory views take a number much faster than the arrays do.
+        cash, base_cents, base_growth = self.cash.data, self.base_cents.data, self.base_growth.data
+        for number, portfolio in self.stale_balances.items():
+            row = self.rows[number]
+            cash[row] = portfolio.cash_cents + portfolio.receivable_cents - portfolio.owed_cents
+            base_cents[row] = portfolio.base_cents
+            base_growth[row] = portfolio.base_growth  # type: ignore[call-overload]
+        self.stale_balances.clear()
 
     def _mark(self, day: int, changed: list[Portfolio]) -> Integers:
         marks = self.marks

@@ -96,7 +96,7 @@ def test_any_match_balances_and_stores_all_that_changes(seed):
     for command in play(game, rng):
         auditor.check(game)
         portfolio = game.portfolios[rng.randrange(3)]
-        if command is None and game.day % 5 == 0:
+        if game.day % 3 == 0:
             assert sum(wealth(game, portfolio)) == game.worth_cents(portfolio)
         if not game.rules.short_selling:
             for symbol in game.market.column:

@@ -36,6 +36,7 @@ def make_deposit(game: Game, portfolio: Portfolio, offer: str, cents: int) -> De
     check_can_invest(game, portfolio, cents, SMALLEST_DEPOSIT_CENTS)
     deposit = Deposit(next_id(portfolio), terms, game.today, cents)
     portfolio.deposits.append(deposit)
+    game.touch(portfolio)
     game.post(portfolio, EntryKind.DEPOSIT, -cents, deposit.label)
     if terms.maturity:
         game.wake(portfolio, terms.maturity)
@@ -47,6 +48,7 @@ def redeem(game: Game, portfolio: Portfolio, deposit: Deposit, gross_cents: int 
     payout = deposits.redeem(deposit, factors, game.today, game.rules.taxes, gross_cents)
     if not deposit.principal_cents:
         portfolio.deposits.remove(deposit)
+    game.touch(portfolio)
     post_payout(game, portfolio, EntryKind.REDEMPTION, deposit.label, payout)
     return payout
 

@@ -101,6 +101,7 @@ def buy(game: Game, portfolio: Portfolio, order: BondOrder, quote: Quote) -> Non
         portfolio.bonds.append(holding)
     cost = pricing.amount_cents(hundredths, quote.buy_cents)
     holding.lots.append(Lot(game.today, hundredths, cost))
+    game.touch(portfolio)
     game.post(portfolio, EntryKind.BOND_BUY, -cost, holding.label)
     game.tell(portfolio.number, "bond_bought", name=holding.label, amount_cents=cost)
 

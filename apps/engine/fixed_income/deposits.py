@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from apps.engine.calendar import add_months, banking_number, banking_numbers, in_force
-from apps.engine.fixed_income.factors import Factors, Indexer
+from apps.engine.fixed_income.factors import Factors, Indexer, exact_product
 from apps.engine.fixed_income.indexes import NEW_SAVINGS_RULE, Indexes
 from apps.engine.history import Integers
 from apps.engine.tax.redemption import LAST_FLAT_DAY, withhold
@@ -144,10 +144,9 @@ def gross_values(deposit: Deposit, factors: Factors, days: Integers) -> Integers
         steps = savings_balances(deposit, factors.indexes, date.fromordinal(days[-1]))
         passed = np.searchsorted([day.toordinal() for day, _ in steps[1:]], days, "right")
         return np.array([balance for _, balance in steps])[passed]
-    dus = (banking_numbers(days) - banking_number(deposit.start)).tolist()
+    dus = (banking_numbers(days) - banking_number(deposit.start)).astype(np.int64)
     run, scale = factors.over(terms.indexer, terms.rate, deposit.start, dus)
-    principal = deposit.principal_cents
-    return np.array([principal * factor // scale for factor in run])
+    return (exact_product(run, deposit.principal_cents) // scale).astype(np.int64)
 
 
 def values(

@@ -11,9 +11,12 @@ from decimal import ROUND_UP, Context, Decimal
 from enum import StrEnum
 from functools import lru_cache, partial
 
+import numpy as np
+
 from apps.engine.calendar import add_months, banking_number, count_banking_days
 from apps.engine.fixed_income.indexes import Indexes, published_month
 from apps.engine.fixed_income.pricing import last_fifteenth
+from apps.engine.history import Integers
 
 BLOCK_DAYS = 64
 E8, E9, E16, E17, E32 = 10**8, 10**9, 10**16, 10**17, 10**32
@@ -47,13 +50,16 @@ def _fixed_block(rate: Decimal, block: int) -> Sequence[int]:
     return factors
 
 
-def _pick(block_at: Callable[[int], Sequence[int]], dus: list[int]) -> list[int]:
-    first = dus[0] // BLOCK_DAYS
-    run: list[int] = []
-    for block in range(first, dus[-1] // BLOCK_DAYS + 1):
-        run += block_at(block)
-    skipped = first * BLOCK_DAYS
-    return [run[du - skipped] for du in dus]
+def _pick(block_at: Callable[[int], Sequence[int]], dus: Integers) -> Integers:
+    first, last = dus.item(0) // BLOCK_DAYS, dus.item(-1) // BLOCK_DAYS
+    run = np.concatenate([block_at(block) for block in range(first, last + 1)])
+    return run[dus - first * BLOCK_DAYS]
+
+
+def exact_product(factors: Integers, other: Integers | int) -> Integers:
+    """In Python's own integers where 64 bits could overflow."""
+    largest = other if isinstance(other, int) else int(other.max())
+    return (factors if int(factors.max()) * largest < 2**62 else factors.astype(object)) * other
 
 
 class Factors:
@@ -63,8 +69,8 @@ class Factors:
         self._ipca_block = lru_cache(4096)(self._compute_ipca_block)
 
     def over(
-        self, indexer: Indexer, rate: Decimal, start: date, dus: list[int]
-    ) -> tuple[list[int], int]:
+        self, indexer: Indexer, rate: Decimal, start: date, dus: Integers
+    ) -> tuple[Integers, int]:
         """The factors after each count of banking days (in rising order), and their scale."""
         if indexer is Indexer.CDI_PERCENT:
             return self._of_cdi(rate, start, dus), E8
@@ -73,12 +79,12 @@ class Factors:
             return fixed, E9
         if indexer is Indexer.CDI_SPREAD:
             cdi = self._of_cdi(Decimal(1), start, dus)
-            return [(a * b + E8 // 2) // E8 for a, b in zip(cdi, fixed, strict=True)], E9
+            return (exact_product(cdi, fixed) + E8 // 2) // E8, E9
         assert indexer is Indexer.IPCA
         inflation = _pick(lambda block: self._ipca_block(start, block)[0], dus)
-        return [a * b for a, b in zip(inflation, fixed, strict=True)], E17
+        return exact_product(inflation, fixed), E17
 
-    def _of_cdi(self, share: Decimal, start: date, dus: list[int]) -> list[int]:
+    def _of_cdi(self, share: Decimal, start: date, dus: Integers) -> Integers:
         first, millionths = banking_number(start), int(share * 10**6)
         return _pick(lambda block: self._cdi_block(millionths, first, block)[0], dus)
 

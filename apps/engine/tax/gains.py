@@ -73,7 +73,7 @@ def close_month(game: Game, portfolio: Portfolio) -> None:
     if portfolio.tax.month is None:
         return
     statement = monthly.close(portfolio.tax, portfolio.tax.month)
-    game.touch(portfolio)
+    game.touch_balances(portfolio)
     game.tell(portfolio.number, "tax_month", **msgspec.structs.asdict(statement))
     if statement.due_date:
         game.wake(portfolio, statement.due_date)
