@@ -17,6 +17,9 @@ from apps.realtime.presence import presence
 FRAME_S = 0.1
 LATEST_ROWS = 20
 MOST_BARS = 2500
+# While days fly by, nobody reads each dividend. A seat's details then come in one frame of ten.
+DETAILS_EVERY = 10
+NOTICES_AT_SPEED = 3
 
 # More of a seat's own portfolio, in each frame of a socket that was opened with `?with=NAME`.
 PORTFOLIO_PARTS: dict[str, Callable[[Scene, int], Any]] = {}
@@ -36,6 +39,10 @@ class Framer:
         self.day = day  # Of the last frame.
         self.news: dict[int, News] = defaultdict(News)
         self.seats: list[Seat] = []
+        self.asked: set[int] = set()  # Portfolios whose players wait to see what they did.
+
+    def hurry(self, changes: records.Changes) -> None:
+        self.asked |= changes.portfolios | {each.portfolio for each in changes.orders.values()}
 
     def note(self, changes: records.Changes) -> None:
         news = self.news
@@ -58,13 +65,27 @@ class Framer:
             frame.ticks = prices.ticks(scene)
             frame.listings = self._listings(scene) or None
         topic = scene.match.topic
-        parts = {key: self._part(scene, ranking, key) for key in presence.keys(topic)}
+        keys = presence.keys(topic)
+        news = self._take_news(scene, keys)
+        parts = {key: self._part(scene, ranking, news, key) for key in keys}
         parts = {key: part for key, part in parts.items() if part is not None}
         notify(Event(topic, "frame", scene.match.seq), frame, parts=parts)
-        self.day, self.seats = scene.game.day, []
-        self.news.clear()
+        self.day, self.seats, self.asked = scene.game.day, [], set()
 
-    def _part(self, scene: Scene, ranking: Ranking, key: str) -> Any:
+    def _take_news(self, scene: Scene, keys: set[str]) -> dict[int, News]:
+        """What is left in `news` is owed in a later frame."""
+        due = {number: each for number, each in self.news.items() if f"mine:{number}" in keys}
+        self.news.clear()
+        if scene.game.day - self.day < DETAILS_EVERY or scene.match.has_ended:
+            return due
+        for number in due.keys() - self.asked:
+            if (number - scene.match.seq) % DETAILS_EVERY:
+                self.news[number] = due.pop(number)
+            else:
+                due[number].notices = deque(due[number].notices, NOTICES_AT_SPEED)
+        return due
+
+    def _part(self, scene: Scene, ranking: Ranking, news: dict[int, News], key: str) -> Any:
         kind, _, which = key.partition(":")
         if kind == "bars":
             return self._bars(scene, which)
@@ -73,8 +94,8 @@ class Framer:
         number = int(which)
         if kind != "mine":
             return PORTFOLIO_PARTS[kind](scene, number)
-        if news := self.news.get(number):
-            return mine(scene, ranking, number, news.closed, news.entries, news.notices)
+        if own := news.get(number):
+            return mine(scene, ranking, number, own.closed, own.entries, own.notices)
         return shapes.Mine(ranking.of(number))
 
     def _bars(self, scene: Scene, shown: str) -> shapes.NewBars | None:

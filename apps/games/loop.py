@@ -78,6 +78,7 @@ class MatchLoop:
         for envelope in self.taken:
             batch.run(envelope)
             self.busy_at = time.monotonic()
+        match.framer.hurry(match.game.changes)
         match.keep_appointments()
         self._play_days(match)
         if not match.ending:

@@ -191,3 +191,4 @@ class RunningMatch:
     def _send_frame(self) -> None:
         extras = {name: each for hook in self.hooks for name, each in hook.frame().items()}
         self.framer.send(self.scene, self.seats, extras)
+        self.frame_owed = bool(self.framer.news)
