@@ -107,8 +107,9 @@ def _delisted(history: History, market_end: np.datetime64) -> History:
     day = np.busday_offset(
         history.days[-1], TRADING_DAYS_TO_DELISTING, "backward", busdaycal=trading_calendar()
     )
-    listed = any(action.kind is ActionKind.DELISTING for action in history.actions)
-    if listed or day > market_end or history.asset.kind is AssetKind.INDEX:
+    if day > market_end or history.asset.kind is AssetKind.INDEX:
+        return history
+    if any(action.kind is ActionKind.DELISTING for action in history.actions):
         return history
     last_bar = history.days[-1].item()
     before = tuple(action for action in history.actions if action.ex_date <= last_bar)

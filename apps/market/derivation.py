@@ -6,6 +6,7 @@ from datetime import date
 from decimal import Decimal
 
 import numpy as np
+from django.utils.translation import gettext
 
 from apps.engine.history import Action, ActionKind, Asset, AssetKind, History, Integers
 from apps.engine.money import MICROS_PER_CENT, PRICE_SCALE
@@ -21,7 +22,7 @@ from apps.market.adjustment import (
 )
 from apps.market.cleaning import HIGHEST_PRICE, MOST_SHARES
 from apps.market.dossier import Dossier, overlay
-from apps.market.findings import Finding
+from apps.market.findings import DataError, Finding
 from apps.market.jumps import Verdict, find_jumps, find_spikes
 from apps.market.quotes import (
     CLOSE,
@@ -38,6 +39,7 @@ from apps.market.quotes import (
 FLOAT32_NOISE = 2.5e-7
 NOISE_AFTER_RESTORING = 0.001  # Reais.
 MOST_BIG_MOVES = 10
+MOST_SPLITS, MOST_EVENTS = 100, 10_000
 
 
 class Derivation:
@@ -47,6 +49,9 @@ class Derivation:
         tradable = asset.kind is not AssetKind.INDEX
         self.splits = dossier.splits() if tradable else []
         self.payouts = dossier.payouts() if tradable else []
+        if len(self.splits) > MOST_SPLITS or len(dossier.events) > MOST_EVENTS:
+            message = gettext("%(symbol)s has more events than any share ever had.")
+            raise DataError(message % {"symbol": asset.symbol})
         self.restored = False
         # B3's own record is asked first, and laid last, over whatever else there is.
         best_first = sorted(dossier.pieces, key=lambda piece: piece.official)[::-1]

@@ -38,6 +38,8 @@ def round_ratio(
     ratio: float, within: float, among: tuple[float, ...] = WHOLE_RATIOS
 ) -> float | None:
     size = abs(log(ratio))
+    if size < log(min(among)) - within:
+        return None
     nearest = min(among, key=lambda each: abs(log(each) - size))
     if abs(log(nearest) - size) > within:
         return None

@@ -144,6 +144,10 @@ class Batch:
         self.bonds += other.bonds
         self.findings += other.findings
 
+    def row_count(self) -> int:
+        bars = sum(len(quotes.piece.days) for quotes in self.quotes)
+        return bars + sum(len(listing.events) for listing in self.listings)
+
     def symbols(self) -> set[str]:
         return {each.symbol for each in self.quotes} | {each.symbol for each in self.listings}
 

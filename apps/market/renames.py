@@ -35,9 +35,10 @@ def _own_days(name: str, members: Mapping[str, Dossier]) -> Days:
 
 def join(members: Mapping[str, Dossier]) -> tuple[str, Dossier, list[Action]] | None:
     """The latest name, one dossier and the renames. None if two names traded on the same day."""
-    own_days = {name: _own_days(name, members) for name in members if members[name].pieces}
-    if len(own_days) < 2:
+    priced = [name for name in members if members[name].pieces]
+    if len(priced) < 2:
         return None
+    own_days = {name: _own_days(name, members) for name in priced}
     days = np.concatenate(list(own_days.values()))
     order = days.argsort()
     names = np.repeat(list(own_days), [len(each) for each in own_days.values()])[order]

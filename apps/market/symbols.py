@@ -14,6 +14,12 @@ FUTURE = r"(?:WIN|IND|WDO|DOL)(?:[$@][A-Z]?|FUT|[FGHJKMNQUVXZ]\d\d)"
 METATRADER_PERIOD = r"(?:DAILY|[DHM]\d{1,2})"
 IBOVESPA = "IBOV"
 IBOVESPA_SPELLINGS = r"\^?BVSP|I?BOVESPA|IBOV"
+MOST_SYMBOLS = 10_000
+
+
+def check_symbol_count(count: int) -> None:
+    if count > MOST_SYMBOLS:
+        raise DataError(gettext("Too much for one import. Bring it in parts."))
 
 
 def clean_symbol(text: str) -> str:

@@ -1,5 +1,6 @@
 import io
 import json
+import re
 import ssl
 import threading
 from datetime import UTC, date, datetime, timedelta
@@ -23,6 +24,7 @@ from apps.market.models import Download, Series
 from tests.market import sources
 from tests.market.services import CUT, NO_VALUES, Services
 from tests.market.sources import holders_return, invent, loaded, stored
+from tests.servers import ROOT
 from tests.shared_data import DATA, needs_data
 
 FIRST, START, TODAY = date(2020, 1, 2), date(2021, 1, 4), date(2022, 6, 1)
@@ -361,3 +363,16 @@ def test_recorded_files_and_replies_go_through_the_download(services):
     assert failed(fetch("AAPL34", "AMER3")) == {"bonds": "The file arrived cut or damaged."}
     assert stored("AAPL34").close[0] == 129_040_000
     assert stored("AMER3").close[-4] == 2_720_000
+
+
+def test_the_manuals_examples(services, tmp_path, monkeypatch):
+    manual = (ROOT / "docs/markets.md").read_text(encoding="utf-8")
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "ABCD3.csv").write_text(re.search(r"```csv\n(.*?)```", manual, re.DOTALL)[1])
+    monkeypatch.setattr(job, "DEFAULT_YEARS", 1)
+    services.at_yahoo += [invent(symbol, FIRST, LAST) for symbol in ("PETR4", "VALE3")]
+    for command in re.findall(r"^pregao (.*)", manual, re.MULTILINE):
+        call_command(*command.split(), stdout=(out := io.StringIO()))
+    assert out.getvalue().endswith("2023-03-14,31.20,31.20,31.20,31.20,2500\n")
+    assert stored("FALI3", "b3")
+    assert stored("VALE3", "turma")

@@ -228,6 +228,24 @@ def test_a_sheet_with_one_distant_cell_is_refused_before_it_is_laid_out():
         bring({"a.xlsx": workbook(["Date", "Close"], far="XFD1048576")})
 
 
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("Date,Close" + "," * 5_000, "columns"),
+        (
+            "Date,Ticker,Close\n" + "".join(f"2023-03-13,A{n},1\n" for n in range(10_001)),
+            "Too much",
+        ),
+        (COTAHIST + "\n" * 100_000, "not a COTAHIST record"),
+        ("Date,Close,Stock Splits\n" + "".join(f"{day},1,2\n" for day in invent().days), "events"),
+    ],
+    ids=["columns", "symbols", "blank lines", "splits"],
+)
+def test_an_absurd_shape_is_refused(text, cause):
+    with pytest.raises(DataError, match=cause):
+        bring({"ABCD3.csv": text})
+
+
 def test_a_zip_inside_a_zip_is_refused():
     with pytest.raises(DataError, match="ZIP inside"):
         bring({"a.zip": sources.zipped(**{"b.zip": FORMS["folder.zip"]})})

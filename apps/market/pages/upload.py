@@ -61,7 +61,8 @@ def _read(request: HttpRequest, form: ImportForm, host: User) -> HttpResponse:
     if "save" not in request.POST:
         plan = plan_import(name, prepare(batch, options), options)
         return render(request, "market/_preview.html", _preview(plan))
-    messages.success(request, " ".join(summarise(import_batch(name, batch, options, host))))
+    saved = summarise(import_batch(name, batch, options, host))
+    messages.success(request, " ".join([gettext("The files were saved."), *saved]))
     address = reverse("market", args=[Market.objects.get(name=name).pk])
     return HttpResponse(headers={"HX-Redirect": address})
 

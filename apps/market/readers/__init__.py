@@ -21,14 +21,14 @@ from apps.market.readers.replies import read_reply
 from apps.market.readers.sheets import csv_rows, sheets
 from apps.market.readers.table import Rows, Table, side_by_side, tables
 from apps.market.readers.tesouro import read_bonds
-from apps.market.symbols import clean_symbol, looks_like_symbol, symbol_in
+from apps.market.symbols import check_symbol_count, clean_symbol, looks_like_symbol, symbol_in
 
 type File = tuple[str, IO[bytes]]
 
 MB = 2**20
 MOST_FILES = 5_000
-MOST_TABLE_BYTES = 200 * MB
-MOST_COTAHIST_BYTES = 3_000 * MB  # For a ZIP's members together, too.
+# Of one file, and of a ZIP's members together.
+MOST_TABLE_BYTES, MOST_COTAHIST_BYTES = 300 * MB, 3_000 * MB
 MOST_ROWS = 8_000_000
 SUFFIXES = {".csv", ".tsv", ".txt", ".json", ".zip", ".xlsx", ".xls", ".ods"}
 DAMAGED_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError)
@@ -61,7 +61,8 @@ def read_unfiltered(files: Iterable[File], options: Options) -> Batch:
         except DataError as error:
             raise DataError(f"{name}: {error}") from None
         batch.extend(part, name)
-        rows += sum(len(quotes.piece.days) for quotes in part.quotes)
+        rows += part.row_count()
+        check_symbol_count(len(batch.sources))
         if count > MOST_FILES or rows > MOST_ROWS:
             raise DataError(gettext("Too much for one import. Bring it in parts."))
         if count > 1 and len(options.symbols) == 1 and _was_misnamed(batch, options.symbols[0]):
@@ -128,15 +129,19 @@ def _read_zip(name: str, stream: IO[bytes], options: Options, nested: bool) -> B
         raise DataError(gettext("Too much for one import. Bring it in parts."))
     if sum(member.file_size for member in members) > MOST_COTAHIST_BYTES:
         raise _too_big(MOST_COTAHIST_BYTES)
-    batch = Batch()
+    batch, rows, table_bytes = Batch(), 0, 0
     for member in members:
         inner = PurePath(member.filename).name
         with archive.open(member) as content:
+            table_bytes += 0 if is_cotahist(content.read(64)) else member.file_size
+            content.seek(0)
+            if table_bytes > MOST_TABLE_BYTES:
+                raise _too_big(MOST_TABLE_BYTES)
             try:
-                batch.extend(_read(inner, content, options, zipped=True), inner)
+                batch.extend(part := _read(inner, content, options, zipped=True), inner)
             except DataError as error:
                 raise DataError(f"{inner}: {error}") from None
-        if sum(len(quotes.piece.days) for quotes in batch.quotes) > MOST_ROWS:
+        if (rows := rows + part.row_count()) > MOST_ROWS:
             raise DataError(gettext("Too much for one import. Bring it in parts."))
     return batch
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from apps.engine.calendar import Days
 from apps.engine.history import AssetKind, Integers
-from apps.market.findings import Finding, error_at
+from apps.market.findings import DataError, Finding, error_at
 from apps.market.quotes import (
     CLOSE,
     HIGH,
@@ -27,12 +27,13 @@ from apps.market.quotes import (
     Quotes,
     blank_bars,
 )
-from apps.market.symbols import clean_symbol, guess_kind
+from apps.market.symbols import check_symbol_count, clean_symbol, guess_kind
 
 type Records = NDArray[np.uint8]
 
 WIDTH = 245
 BLOCK_BYTES = 2**21
+MOST_LINES_A_BLOCK = 3 * BLOCK_BYTES // WIDTH
 # B3's layout counts from 1, and these slices from 0.
 RECORD_TYPE, DATE, BDI, TICKER = slice(0, 2), slice(2, 10), slice(10, 12), slice(12, 24)
 MARKET, NAME, SPECIES, CURRENCY = slice(24, 27), slice(27, 39), slice(39, 49), slice(52, 54)
@@ -73,7 +74,9 @@ def _blocks(stream: IO[bytes]) -> Iterator[Records]:
                 yield records
                 continue
         # An editor trimmed or changed some lines, or the file is cut.
-        lines = [line[:WIDTH].ljust(WIDTH) for line in block.splitlines()]
+        if len(lines := block.splitlines()) > MOST_LINES_A_BLOCK:
+            raise DataError(gettext("This is not a COTAHIST record."))
+        lines = [line[:WIDTH].ljust(WIDTH) for line in lines]
         yield np.frombuffer(b"".join(lines), np.uint8).reshape(-1, WIDTH)
 
 
@@ -134,6 +137,7 @@ class _Reader:
         for ticker in set(tickers) - self.codes.keys():
             self.codes[ticker] = len(self.codes)
             self.samples[self.codes[ticker]] = records[tickers.index(ticker)].tobytes()
+        check_symbol_count(len(self.codes))
         codes = np.array(list(map(self.codes.__getitem__, tickers)))
         self.parts.append((codes, _days(_integers(records, DATE, numbers), numbers), bars))
 

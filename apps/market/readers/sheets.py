@@ -15,7 +15,7 @@ from apps.market.readers.cells import shows_decimal
 from apps.market.readers.table import Rows
 
 DELIMITERS = ";\t|,"
-MOST_CELLS = 30_000_000
+MOST_CELLS = 16_000_000
 MOST_SHEET_BYTES = 300 * 2**20
 
 
@@ -24,7 +24,7 @@ def csv_rows(text: str) -> Rows:
     # The delimiter is in nearly every line. A comma is last, since it may be the decimal mark.
     counts = {mark: sum(mark in line for line in sample) for mark in DELIMITERS}
     delimiter = next(mark for mark in DELIMITERS if counts[mark] >= 0.6 * max(counts.values()))
-    if text.count(delimiter) + text.count("\n") > MOST_CELLS:
+    if text.count(delimiter) + max(map(text.count, "\r\n")) > MOST_CELLS:
         raise _too_many_cells()
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
     try:

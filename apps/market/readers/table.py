@@ -15,7 +15,7 @@ from apps.market.findings import DataError, Finding, error_at
 from apps.market.quotes import Floats, Options
 from apps.market.readers import cells
 from apps.market.readers.cells import Cells, Lines, fold, is_date
-from apps.market.symbols import clean_symbol, looks_like_symbol, symbol_in
+from apps.market.symbols import check_symbol_count, clean_symbol, looks_like_symbol, symbol_in
 
 type Rows = list[list[str]]
 
@@ -108,7 +108,8 @@ class Table:
             yield self.symbol or name_symbol(self.file, self.options), np.arange(len(self.lines))
             return
         column, codes, symbols = self.columns["symbol"], {}, dict[str, int]()
-        for spelling in dict.fromkeys(column):
+        check_symbol_count(len(spellings := dict.fromkeys(column)))
+        for spelling in spellings:
             try:
                 codes[spelling] = symbols.setdefault(clean_symbol(spelling), len(symbols))
             except DataError as error:
@@ -132,9 +133,9 @@ def name_symbol(file: str, options: Options) -> str:
 
 def tables(rows: Rows, file: str, options: Options, ends_well: bool = True) -> list[Table]:
     """One table, or one for each ticker where they stand side by side."""
-    start, names, tickers = _header(rows)
-    if len(names) > MOST_COLUMNS:
+    if max(map(len, rows), default=0) > MOST_COLUMNS:
         raise DataError(gettext("More than %(limit)s columns.") % {"limit": MOST_COLUMNS})
+    start, names, tickers = _header(rows)
     roles = [role_of(name) for name in names]
     if not {"date", "last_with"} & set(roles):
         roles[roles.index("time") if "time" in roles else 0] = "date"
