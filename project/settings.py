@@ -85,7 +85,7 @@ SQLITE = {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": HOME / "pregao.sqlite3",
     "OPTIONS": {
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL",
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
     },

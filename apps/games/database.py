@@ -6,12 +6,14 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any
 
+import msgspec
 from django.db import connection, models, transaction
 
 # SQLite's own way of waiting for another writer is to sleep and try again.
 _sqlite_writer = threading.RLock()
 _thread = threading.local()
 
+FEW_ROWS = 4
 BEGIN_READING = {
     "sqlite": "BEGIN DEFERRED",
     "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
@@ -49,16 +51,38 @@ def insert(
 ) -> None:
     """A row that has the `unique` columns of a stored one replaces it. The ORM takes ten times
     as long as the database does."""
-    if rows:
-        with connection.cursor() as cursor:
-            cursor.executemany(_insert_sql(model._meta.db_table, columns, unique), rows)
+    if not rows:
+        return
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql" and len(rows) > FEW_ROWS:
+            sql = _insert_sql(model, columns, unique, from_json=True)
+            cursor.execute(sql, [msgspec.json.encode(rows).decode()])
+        else:
+            cursor.executemany(_insert_sql(model, columns, unique, from_json=False), rows)
 
 
 @cache
-def _insert_sql(table: str, columns: tuple[str, ...], unique: tuple[str, ...]) -> str:
+def _insert_sql(
+    model: type[models.Model], columns: tuple[str, ...], unique: tuple[str, ...], from_json: bool
+) -> str:
     names = ", ".join(f'"{name}"' for name in columns)
-    sql = f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})"
+    source = (
+        _json_rows(model, columns) if from_json else f"VALUES ({', '.join(['%s'] * len(columns))})"
+    )
+    sql = f"INSERT INTO {model._meta.db_table} ({names}) {source}"
     if not unique:
         return sql
     updates = ", ".join(f'"{name}" = excluded."{name}"' for name in columns if name not in unique)
     return f"{sql} ON CONFLICT ({', '.join(unique)}) DO UPDATE SET {updates}"
+
+
+def _json_rows(model: type[models.Model], columns: tuple[str, ...]) -> str:
+    """PostgreSQL unpacks one JSON array six times as fast as psycopg sends its rows."""
+    types = {field.column: field.db_type(connection) for field in model._meta.fields}
+    values = [
+        f"decode(value->>{at}, 'base64')"
+        if types[name] == "bytea"
+        else f"(value->>{at})::{str(types[name]).partition('(')[0]}"
+        for at, name in enumerate(columns)
+    ]
+    return f"SELECT {', '.join(values)} FROM jsonb_array_elements(%s::jsonb)"

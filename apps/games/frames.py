@@ -38,24 +38,26 @@ class Framer:
     def __init__(self, day: int) -> None:
         self.day = day  # Of the last frame.
         self.news: dict[int, News] = defaultdict(News)
+        self.changed: set[int] = set()
         self.seats: list[Seat] = []
         self.asked: set[int] = set()  # Portfolios whose players wait to see what they did.
 
     def hurry(self, changes: records.Changes) -> None:
-        self.asked |= changes.portfolios | {each.portfolio for each in changes.orders.values()}
+        self.asked |= portfolios_in(changes)
 
-    def note(self, changes: records.Changes) -> None:
-        news = self.news
-        for number in changes.portfolios:
-            news[number]
+    def note(self, changes: records.Changes, topic: str) -> None:
+        """Rows are kept only for who is present. Whoever comes later reads a snapshot."""
+        self.changed |= portfolios_in(changes)
+        here = {int(key[5:]) for key in presence.keys(topic) if key.startswith("mine:")}
         for order in changes.orders.values():
-            closed = news[order.portfolio].closed
-            if order.closed_on:
-                closed.append(order)
+            if order.closed_on and order.portfolio in here:
+                self.news[order.portfolio].closed.append(order)
         for entry in changes.entries:
-            news[entry.portfolio].entries.append(entry)
+            if entry.portfolio in here:
+                self.news[entry.portfolio].entries.append(entry)
         for notice in changes.notices:
-            news[notice.portfolio].notices.append(notice)
+            if notice.portfolio in here:
+                self.news[notice.portfolio].notices.append(notice)
 
     def send(self, scene: Scene, seats: Sequence[Seat], extras: dict[str, Any]) -> None:
         ranking = Ranking(scene.match, seats)
@@ -74,7 +76,8 @@ class Framer:
 
     def _take_news(self, scene: Scene, keys: set[str]) -> dict[int, News]:
         """What is left in `news` is owed in a later frame."""
-        due = {number: each for number, each in self.news.items() if f"mine:{number}" in keys}
+        changed, self.changed = self.changed.union(self.news), set()
+        due = {number: self.news[number] for number in changed if f"mine:{number}" in keys}
         self.news.clear()
         if scene.game.day - self.day < DETAILS_EVERY or scene.match.has_ended:
             return due
@@ -116,6 +119,10 @@ class Framer:
         known = set(market.listed(self.day)) - renamed
         new = [column for column in market.listed(today) if column not in known]
         return prices.quotes(scene, new) if new else []
+
+
+def portfolios_in(changes: records.Changes) -> set[int]:
+    return changes.portfolios | {each.portfolio for each in changes.orders.values()}
 
 
 def mine(

@@ -9,7 +9,6 @@ from apps.engine.records import Refusal, Ticket
 from apps.games import present, shapes
 from apps.games.envelopes import Instruction, Until
 from apps.games.models import Match, Seat
-from apps.games.nicknames import skeleton
 from apps.games.running import RunningMatch
 from apps.games.scene import Scene
 
@@ -74,8 +73,7 @@ def take_seat(match: RunningMatch, nickname: str, *, bot: bool = False) -> Seat:
 
 
 def require_free(match: RunningMatch, nickname: str) -> None:
-    wanted = skeleton(nickname)
-    if any(skeleton(seat.nickname) == wanted and not seat.removed for seat in match.seats):
+    if match.has_nickname(nickname):
         raise Refusal("nickname_taken")
 
 

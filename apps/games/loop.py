@@ -24,6 +24,7 @@ logger = logging.getLogger(__name__)
 
 IDLE_S = 300  # A paused match that nobody uses leaves memory after this long.
 MOST_IN_A_BATCH = 500
+LONGEST_BATCH_S = 0.5
 
 
 class MatchLoop:
@@ -39,6 +40,7 @@ class MatchLoop:
         self.mailbox = Mailbox()
         self.suspending = threading.Event()
         self.opened = False
+        self.commit_s = 0.0
         self.row: Match | None = None
         self.batch: Batch | None = None
         self.taken: list[Envelope] = []
@@ -82,12 +84,17 @@ class MatchLoop:
         match.keep_appointments()
         self._play_days(match)
         if not match.ending:
+            began = time.monotonic()
             batch.commit()
+            self.commit_s = time.monotonic() - began
             self.taken = []
 
     def _play_days(self, match: RunningMatch) -> None:
-        """For one frame's time at most. An instruction waits for one day, not for them all."""
+        """An instruction waits for one day, not for them all."""
         began = time.monotonic()
+        # A commit rewrites each portfolio once, however many days it holds. So a crowded match
+        # that cannot keep up goes faster with fewer.
+        until = began + min(LONGEST_BATCH_S, max(FRAME_S, 2 * self.commit_s))
         if self._next_day_in(match) != 0:
             return
         self.busy_at = self.played_at = began
@@ -101,7 +108,7 @@ class MatchLoop:
                 match.row.status == "running" and match.next_day_at <= now
             )
             is_wanted = self.taken or self.mailbox or self.suspending.is_set()
-            if not is_due or is_wanted or now > began + FRAME_S:
+            if not is_due or is_wanted or now > until:
                 break
 
     def _next_day_in(self, match: RunningMatch) -> float | None:

@@ -1,5 +1,4 @@
 import unicodedata
-from functools import lru_cache
 
 from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
@@ -21,7 +20,6 @@ def clean(typed: str) -> str:
     return nickname
 
 
-@lru_cache(maxsize=2**15)
 def skeleton(nickname: str) -> str:
     """Two nicknames that differ only in case, accents or spaces would pass for each other."""
     letters = unicodedata.normalize("NFKD", nickname).casefold()

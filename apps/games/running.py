@@ -18,6 +18,7 @@ from apps.games.database import writing
 from apps.games.frames import FRAME_S, Framer
 from apps.games.hooks import DayHook
 from apps.games.models import Match, Seat
+from apps.games.nicknames import skeleton
 from apps.games.options import Options
 from apps.games.scene import Scene
 
@@ -36,6 +37,10 @@ class RunningMatch:
         self.row = row
         self.game = store.load_game(row)
         self.seats = list(row.seats.order_by("id"))
+        self._skeletons: dict[int, str] = {}  # By the object's id: a new seat has no other.
+        self._taken: set[str] = set()
+        for seat in self.seats:
+            self._index(seat)
         self.framer = Framer(self.game.day)
         self.target_day = 0  # A step plays up to it as fast as it can.
         self.next_day_at = time.monotonic() + 1 / row.speed
@@ -91,11 +96,20 @@ class RunningMatch:
 
     def save_seat(self, seat: Seat) -> None:
         """For a new seat or one of `seats`. A new one has no id until the commit."""
-        if seat.pk is None and not any(each is seat for each in self.framer.seats):
+        if id(seat) not in self._skeletons:
             self.seats.append(seat)
+        self._index(seat)
         self.write(seat.save)
         self.framer.seats.append(seat)
         self.changed = True
+
+    def has_nickname(self, nickname: str) -> bool:
+        return skeleton(nickname) in self._taken
+
+    def _index(self, seat: Seat) -> None:
+        self._taken.discard(self._skeletons.get(id(seat), ""))
+        self._skeletons[id(seat)] = "" if seat.removed else skeleton(seat.nickname)
+        self._taken.add(self._skeletons[id(seat)])
 
     def set_options(self, options: Options) -> None:
         self.row.options[options.section] = msgspec.to_builtins(options)
@@ -167,7 +181,7 @@ class RunningMatch:
         announcements, self._announcements = self._announcements, []
         self._log, self._writes, self.changed = [], [], False
         then()
-        self.framer.note(changes)
+        self.framer.note(changes, row.topic)
         if framing:
             self.frame_owed, self.next_frame_at = False, time.monotonic() + FRAME_S
             announcements.insert(0, self._send_frame)
