@@ -74,6 +74,11 @@ def price(value: Number | None) -> str:
     return _write(value, min(max(places, 2), MAX_PRICE_PLACES))
 
 
+def short_price(value: Number | None) -> str:
+    """For an average, or a list of quotes: to the centavo, or to four places under a real."""
+    return _write(value, 4 if 0 < abs(Decimal(str(value or 0))) < 1 else 2)
+
+
 def percent(fraction: Number | None, places: int = 2) -> str:
     return _write(fraction, places, scale=2)
 
@@ -111,6 +116,7 @@ FORMATS: dict[str, Callable[[Any], str]] = {
     "number": number,
     "money": money,
     "price": price,
+    "short_price": short_price,
     "percent": percent,
     "gain": signed_money,
     "gain_percent": signed_percent,

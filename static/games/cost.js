@@ -24,6 +24,7 @@ function describe({ orders, ...cost }) {
     total: unsigned(cost.cash_change),
     receives: Number(cost.cash_change) > 0,
     reserved: Number(cost.reserved) ? cost.reserved : null,
+    tax: Number(cost.tax) ? cost.tax : null,
     rests,
     only_rests: rests && orders.every((order) => !order.filled_quantity),
     cut_short: orders.some((order) => order.cancelled_because === "volume"),

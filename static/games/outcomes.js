@@ -2,7 +2,7 @@
 
 import { text } from "../kit/dom.js";
 import { toast } from "../kit/feedback.js";
-import { number, price } from "../kit/format.js";
+import { number, shortPrice } from "../kit/format.js";
 import { match } from "./match.js";
 
 /** @typedef {import("./state.js").Order} Order */
@@ -22,7 +22,7 @@ export function tellOutcome(order) {
   const facts = {
     symbol: order.symbol,
     quantity: number(order.filled_quantity),
-    price: price(order.average_price),
+    price: shortPrice(order.average_price),
   };
   if (!order.filled_quantity) toast(text(`order_${order.status}`, facts));
   else if (order.status !== "cancelled") toast(text(`filled_${order.side}`, facts), "success");

@@ -32,8 +32,7 @@ function sharesBeforeCosts() {
 /** @param {number} quantity */
 async function isAffordable(quantity) {
   try {
-    await preview(ticket.read(quantity));
-    return true;
+    return Number((await preview(ticket.read(quantity))).free_cash_after) >= 0;
   } catch (error) {
     if (!(error instanceof ApiError)) throw error;
     return error.code !== "insufficient_cash";

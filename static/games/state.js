@@ -64,15 +64,29 @@ function applyMine(mine, { orders, entries, notices, ...rest }) {
 /** A quiet day's frame has prices and the net worth, and not each seat's whole portfolio. @param {Mine} mine @param {Quote[]} quotes */
 function revalue({ portfolio, standing }, quotes) {
   const closes = new Map(quotes.map((quote) => [quote.symbol, quote.close]));
-  if (standing) portfolio.net_worth = standing.net_worth;
+  let sharesCents = 0n;
   for (const position of portfolio.positions) {
     position.price = closes.get(position.symbol) ?? position.price;
     const micros = BigInt(position.quantity) * toUnits(position.price, 6);
     // Down, as the engine's sale_cents: BigInt alone would round a short position toward zero.
     const cents = (micros - (micros < 0n ? 9999n : 0n)) / 10_000n;
-    position.value = `${cents}e-2`;
-    position.gain = `${cents - toUnits(position.cost, 2)}e-2`;
+    position.value = toReais(cents);
+    position.gain = toReais(cents - toUnits(position.cost, 2));
+    sharesCents += cents;
   }
+  if (!standing) return;
+  portfolio.net_worth = standing.net_worth;
+  // Besides shares, only fixed income moves on a quiet day, so it is what remains of the net worth.
+  const centsOf = (/** @type {string} */ name) => toUnits(portfolio[name], 2);
+  const others =
+    centsOf("cash") + centsOf("receivable") - centsOf("tax_owed") - centsOf("interest_owed");
+  portfolio.fixed_income = toReais(centsOf("net_worth") - sharesCents - others);
+}
+
+/** @param {bigint} cents */
+function toReais(cents) {
+  const digits = String(cents < 0n ? -cents : cents).padStart(3, "0");
+  return `${cents < 0n ? "-" : ""}${digits.slice(0, -2)}.${digits.slice(-2)}`;
 }
 
 /** @param {string} decimal @param {number} places */

@@ -2,7 +2,7 @@ import { ApiError, post } from "../kit/api.js";
 import { fill, on, one, setText, show, text } from "../kit/dom.js";
 import { Emitter } from "../kit/emitter.js";
 import { act } from "../kit/feedback.js";
-import { parseNumber, price } from "../kit/format.js";
+import { parseNumber, shortPrice } from "../kit/format.js";
 import { Cost } from "./cost.js";
 import { match } from "./match.js";
 import { tellOutcome } from "./outcomes.js";
@@ -90,7 +90,7 @@ class Ticket extends Emitter {
     send.classList.toggle("buy", side === "buy");
     send.classList.toggle("sell", side === "sell");
     show(one("#held"), match.position()?.quantity ?? 0, "number");
-    for (const name in PRICES) this.form[name].placeholder = price(match.quote()?.close);
+    for (const name in PRICES) this.form[name].placeholder = shortPrice(match.quote()?.close);
   }
 
   changed() {

@@ -5,6 +5,10 @@ import { one, text } from "./dom.js";
 const RETRY_AFTER_MS = [250, 750, 2000, 4000];
 const OUTCOME_UNKNOWN = [408, 502, 503, 504];
 const PATIENCE_MS = 40_000;
+const SAME_WRITE_MS = 60_000;
+
+/** @type {Map<string, Record<string, string>>} Pressing again after no answer is one more retry. */
+const unanswered = new Map();
 
 export class ApiError extends Error {
   /** @param {number} status @param {{code: string, detail: string, fields?: any}} body */
@@ -44,10 +48,14 @@ async function attempt(url, request) {
  * @returns {Promise<any>}
  */
 export async function call(method, url, data, retries = RETRY_AFTER_MS) {
+  const write = JSON.stringify([method, url, data]);
+  const headers = unanswered.get(write) ?? {
+    "Content-Type": "application/json",
+    ...writeHeaders(),
+  };
   const request = {
     method,
-    headers:
-      method === "GET" ? undefined : { "Content-Type": "application/json", ...writeHeaders() },
+    headers: method === "GET" ? undefined : headers,
     body: JSON.stringify(data),
   };
   let reply = await attempt(url, request);
@@ -55,6 +63,11 @@ export async function call(method, url, data, retries = RETRY_AFTER_MS) {
     if (!OUTCOME_UNKNOWN.includes(reply.status)) break;
     await new Promise((resolve) => setTimeout(resolve, wait));
     reply = await attempt(url, request);
+  }
+  unanswered.delete(write);
+  if (OUTCOME_UNKNOWN.includes(reply.status)) {
+    unanswered.set(write, headers);
+    setTimeout(() => unanswered.delete(write), SAME_WRITE_MS);
   }
   if (reply.status < 400) return reply.body;
   throw new ApiError(

@@ -2,7 +2,7 @@ import { CandlestickSeries, CrosshairMode, HistogramSeries } from "lightweight-c
 import { colour, themedChart, withTheme } from "./chart-theme.js";
 import { fill, one } from "./dom.js";
 import { Emitter } from "./emitter.js";
-import { decimal, price } from "./format.js";
+import { shortPrice } from "./format.js";
 
 /**
  * A bar within a day also has `time`, in seconds, which the axis shows as if it were UTC.
@@ -73,9 +73,8 @@ export class CandleChart extends Emitter {
     this.bars = [...bars];
     this.#pointed = undefined;
     const fine = Number(bars.at(-1)?.close) < 1;
-    const formatter = fine ? (/** @type {number} */ value) => price(value.toFixed(4)) : decimal;
     this.candles.applyOptions({
-      priceFormat: { type: "custom", formatter, minMove: fine ? 0.0001 : 0.01 },
+      priceFormat: { type: "custom", formatter: shortPrice, minMove: fine ? 0.0001 : 0.01 },
     });
     this.#draw();
     if (another) {

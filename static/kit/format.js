@@ -32,6 +32,10 @@ export const decimal = numbers({ minimumFractionDigits: 2, maximumFractionDigits
 export const compact = numbers({ notation: "compact", maximumSignificantDigits: 3 });
 export const money = numbers({ style: "currency", currency: "BRL" });
 export const price = numbers({ minimumFractionDigits: 2, maximumFractionDigits: 6 });
+const fourPlaces = numbers({ minimumFractionDigits: 4, maximumFractionDigits: 4 });
+/** For an average, or a list of quotes. @param {Value} value */
+export const shortPrice = (value) =>
+  (Number(value) && Math.abs(Number(value)) < 1 ? fourPlaces : decimal)(value);
 export const percent = numbers({ style: "percent", minimumFractionDigits: 2 });
 export const gain = numbers({ style: "currency", currency: "BRL", signDisplay: "exceptZero" });
 export const gainPercent = numbers({
@@ -49,6 +53,7 @@ export const formats = {
   number,
   money,
   price,
+  short_price: shortPrice,
   percent,
   gain,
   gain_percent: gainPercent,

@@ -26,7 +26,7 @@ SITE_NAV = {
     "flows": gettext_lazy("Flows"),
 }
 
-for plain in ("number", "money", "price", "percent", "day", "month", "weekday"):
+for plain in ("number", "money", "price", "short_price", "percent", "day", "month", "weekday"):
     register.filter(plain, getattr(formats, plain))
 
 

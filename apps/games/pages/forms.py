@@ -15,6 +15,7 @@ from apps.games.models import MAX_NICKNAME
 from apps.games.pages.slots import Section, add_section
 from apps.market import catalogue
 from apps.market.models import PRACTICE, Market
+from apps.market.summary import SURVIVORS
 
 PRACTICE_PERIOD = (date(2030, 1, 2), date(2031, 12, 30))  # Plainly not history.
 SUGGESTED_LENGTH = timedelta(days=730)
@@ -23,6 +24,8 @@ HISTORY_BEFORE = timedelta(days=180)  # For the chart to show on the first day.
 
 class NewMatchForm(forms.Form):
     """Reads what was typed. The API's serializer and `create_match` then judge it."""
+
+    survivors = SURVIVORS
 
     name = forms.CharField(label=_("Name of the match"), max_length=80)
     market = forms.ChoiceField(label=_("Market"))

@@ -37,7 +37,11 @@ def render_home(request: HttpRequest, status: int = 200, **more: Any) -> HttpRes
     context = {"seats": seats.select_related("match").order_by("-id"), **more}
     if request.user.is_authenticated:
         players = Count("seats", filter=Q(seats__removed=False))
-        hosted = Match.objects.filter(host=request.user).annotate(players=players).order_by("-id")
+        hosted = (
+            Match.objects.filter(host=request.user, listed=True)
+            .annotate(players=players)
+            .order_by("-id")
+        )
         pages = Paginator(hosted.select_related("market"), MATCHES_PER_PAGE)
         context["matches"] = pages.get_page(request.GET.get("page"))
     return render(request, "games/home.html", context, status=status)

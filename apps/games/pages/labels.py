@@ -7,5 +7,7 @@ ORDER_TYPES: dict[str, Any] = {
     "limit": pgettext_lazy("order type", "Limit"),
     "stop": pgettext_lazy("order type", "Stop"),
     "stop_limit": pgettext_lazy("order type", "Stop limit"),
+    "trailing_stop": pgettext_lazy("order type", "Trailing stop"),
+    "oco": pgettext_lazy("order type", "Stop or target"),
 }
 TICKET_TYPES = ("market", "limit", "stop", "stop_limit")
