@@ -1,5 +1,6 @@
 """Who is asking, and what they are to this match. Every route and socket of a match starts here."""
 
+import hmac
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -11,10 +12,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.utils.cache import add_never_cache_headers
+from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 
 from apps.accounts.authentication import bad_token, bearer_token, host_of
+from apps.games.classroom.state import Audience
 from apps.games.database import consistent_read
 from apps.games.models import SEAT_TOKEN_PREFIX, Match, Seat
 from apps.games.scene import Scene
@@ -23,9 +26,11 @@ SEAT_COOKIE_AGE_S = 365 * 24 * 3600
 
 
 class Role(Enum):
-    MEMBER = auto()  # Anyone who may watch.
+    AUDIENCE = auto()  # A member, or whoever has the read-only link.
+    MEMBER = auto()  # A seat or a host.
     SEAT = auto()
-    HOST = auto()
+    HOST = auto()  # Co-hosts too.
+    OWNER = auto()  # The host who made it.
 
 
 @dataclass
@@ -60,11 +65,35 @@ class Viewer:
     def require(self, role: Role) -> None:
         if role is Role.HOST and not self.is_host:
             raise PermissionDenied(_("Only the host may do this."))
+        if role is Role.OWNER and self.host_id != self.match.host_id:
+            raise PermissionDenied(_("Only the host who created the match may do this."))
         if role is Role.SEAT and not self.seat:
             raise PermissionDenied(_("This needs a seat in the match."))
 
 
-def viewer_of(request: HttpRequest, match_id: int) -> Viewer:
+def viewer_of(request: HttpRequest, match_id: int, role: Role = Role.MEMBER) -> Viewer:
+    """A spectator, who has no seat and is no host, gets in only where the role is AUDIENCE."""
+    try:
+        return member_of(request, match_id)
+    except NotAuthenticated, AuthenticationFailed, Http404:
+        token = bearer_token(request) or request.COOKIES.get(f"watch_{match_id}", "")
+        if role is Role.AUDIENCE and (match := match_watched(match_id, token)):
+            return Viewer(match)
+        raise
+
+
+def audience_token(match: Match, links: int) -> str:
+    secret = salted_hmac("audience", f"{match.code} {links}", algorithm="sha256")
+    return f"watch_{secret.hexdigest()[:24]}"
+
+
+def match_watched(match_id: int, token: str) -> Match | None:
+    match = Match.objects.filter(pk=match_id).first() if token and token.isascii() else None
+    is_right = match and hmac.compare_digest(token, audience_token(match, Audience.of(match).links))
+    return match if is_right else None
+
+
+def member_of(request: HttpRequest, match_id: int) -> Viewer:
     """A token speaks alone. A browser may be both the host and a seat."""
     token = bearer_token(request)
     if token.startswith(SEAT_TOKEN_PREFIX):
@@ -84,7 +113,7 @@ def viewer_of(request: HttpRequest, match_id: int) -> Viewer:
 
 
 def is_hosted_by(match: Match, user_id: int) -> bool:
-    return match.host_id == user_id
+    return match.host_id == user_id or match.cohosts.filter(pk=user_id).exists()
 
 
 def seat_by_token(token: str) -> Seat | None:
@@ -122,7 +151,7 @@ def match_page(role: Role = Role.MEMBER) -> Callable[[View], View]:
     def decorate(view: View) -> View:
         def respond(request: HttpRequest, match_id: int, **kwargs: Any) -> HttpResponseBase:
             try:
-                viewer = viewer_of(request, match_id)
+                viewer = viewer_of(request, match_id, role)
             except NotAuthenticated, AuthenticationFailed:
                 return redirect("/")
             viewer.require(role)

@@ -85,7 +85,10 @@ class Batch:
 
     def _run_once(self, envelope: Envelope) -> Done:
         try:
-            result = envelope.open().run(self.match)
+            instruction = envelope.open()
+            for hook in self.match.hooks:
+                hook.admit(instruction)
+            result = instruction.run(self.match)
             if isinstance(result, Until):
                 return Done(envelope, Outcome(until=result.day))
             if isinstance(result, Watch):

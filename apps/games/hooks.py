@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from apps.engine.records import Changes
 
 if TYPE_CHECKING:
+    from apps.games.envelopes import Instruction
     from apps.games.running import RunningMatch
 
 
@@ -18,6 +19,9 @@ class DayHook:
 
     def __init__(self, match: RunningMatch) -> None:
         self.match = match
+
+    def admit(self, instruction: Instruction) -> None:
+        """Before each instruction runs. It may raise a Refusal."""
 
     def on_start(self) -> None:
         """The host opened the first day."""

@@ -35,6 +35,7 @@ class Match(models.Model):
         ENDED = "ended", pgettext_lazy("match", "Ended")
 
     host = models.ForeignKey(User, models.CASCADE, related_name="matches", verbose_name=_("host"))
+    cohosts = models.ManyToManyField(User, related_name="cohosted", editable=False)
     name = models.CharField(_("name"), max_length=80)
     code = models.CharField(_("invite code"), max_length=CODE_LENGTH, unique=True, default=new_code)
     market = models.ForeignKey(
@@ -63,6 +64,7 @@ class Match(models.Model):
     # Today's standings, packed like a DayClose.
     worths = models.BinaryField(default=b"")
     growths = models.BinaryField(default=b"")
+    scores = models.BinaryField(default=b"")  # Empty when the return decides.
 
     class Meta:
         verbose_name = _("match")
@@ -114,6 +116,8 @@ class Seat(models.Model):
     late = models.BooleanField(_("joined late"), default=False)
     bot = models.BooleanField(_("bot"), default=False)
     removed = models.BooleanField(_("removed"), default=False)
+    team = models.CharField(_("team"), max_length=MAX_NICKNAME, blank=True)
+    ready_turn = models.PositiveIntegerField(default=0)  # The last turn that it was ready for.
     joined_at = models.DateTimeField(_("joined"), auto_now_add=True)
 
     class Meta:

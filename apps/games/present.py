@@ -42,7 +42,8 @@ def match(scene: Scene) -> shapes.Match:
 
 
 def seat(row: models.Seat) -> shapes.Seat:
-    return shapes.Seat(row.pk, row.nickname, row.portfolio, row.late, row.bot, row.removed)
+    marks = (row.late, row.bot, row.removed, row.team, row.ready_turn)
+    return shapes.Seat(row.pk, row.nickname, row.portfolio, *marks)
 
 
 def portfolio(scene: Scene, number: int) -> shapes.Portfolio:

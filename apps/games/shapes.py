@@ -53,6 +53,8 @@ class Seat(msgspec.Struct):
     late: bool
     bot: bool
     removed: bool
+    team: str
+    ready_turn: int  # The last turn that it was ready for.
 
 
 class NewSeat(Seat):
@@ -176,11 +178,12 @@ class Notice(msgspec.Struct):
 class Standing(msgspec.Struct, rename={"gain": "return"}):
     rank: int | None  # Equals share one. None: left unranked.
     portfolio: int
-    nickname: str
+    nickname: str  # A team's name, for a team.
     net_worth: Decimal
     gain: Decimal  # Time-weighted, as a fraction.
     late: bool
     bot: bool
+    score: float | None = None  # A risk-adjusted return, or the part of the goal (1 if reached).
 
 
 class Mine(msgspec.Struct, omit_defaults=True):

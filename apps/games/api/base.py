@@ -37,10 +37,11 @@ class MatchView(APIView):
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         self.format_kwarg = None
-        self.viewer = viewer_of(request._request, self.match_id)
+        role = self.roles.get(request.method or "", self.role)
+        self.viewer = viewer_of(request._request, self.match_id, role)
         if not bearer_token(request):
             SessionAuthentication().enforce_csrf(request)
-        self.viewer.require(self.roles.get(request.method or "", self.role))
+        self.viewer.require(role)
 
     def hold(self, instruction: Instruction, **options: Any) -> Held:
         return dispatch.hold(self.request._request, self.viewer, instruction, **options)

@@ -45,7 +45,7 @@ class Matches(APIView):
 
 
 class OneMatch(MatchView):
-    roles = {"DELETE": Role.HOST}
+    roles = {"GET": Role.AUDIENCE, "DELETE": Role.OWNER}
 
     @contract(shapes.Match)
     def get(self, request: Request) -> HttpResponse:
@@ -59,6 +59,8 @@ class OneMatch(MatchView):
 
 
 class Snapshot(MatchView):
+    role = Role.AUDIENCE
+
     @contract(shapes.Snapshot)
     def get(self, request: Request) -> HttpResponse:
         """What a page starts from. Frames numbered after `seq` keep it up to date."""

@@ -21,6 +21,8 @@ ORDER_OR_BASKET = (serializers.NewOrder, serializers.NewOrder(many=True))
 
 
 class Quotes(MatchView):
+    role = Role.AUDIENCE
+
     @contract(shapes.Page[shapes.Quote])
     def get(self, request: Request) -> HttpResponse:
         """Today's bar of everything that is listed."""
@@ -28,6 +30,8 @@ class Quotes(MatchView):
 
 
 class Bars(MatchView):
+    role = Role.AUDIENCE
+
     @contract(shapes.Page[shapes.Bar], query=(serializers.BarsQuery,))
     def get(self, request: Request) -> HttpResponse:
         """One symbol's latest bars, oldest first. `next` leads to the ones before them."""
@@ -47,9 +51,11 @@ class Bars(MatchView):
 
 
 class Standings(MatchView):
+    role = Role.AUDIENCE
+
     @contract(shapes.Page[shapes.Standing])
     def get(self, request: Request) -> HttpResponse:
-        """Everyone, by time-weighted return."""
+        """Everyone, in the order of the match's way of winning."""
         match = self.viewer.match
         return json_response(shapes.Page(Ranking(match, match.seats.all()).leaders(None)))
 

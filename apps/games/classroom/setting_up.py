@@ -36,9 +36,11 @@ def period(
 
 
 def sealed_in_turns(rules: Rules, options: dict[str, Any]) -> Rules:
-    if options.get("turns", {}).get("length"):
-        return msgspec.structs.replace(rules, fill_timing=FillTiming.NEXT_OPEN)
-    return rules
+    if not options.get("turns", {}).get("length"):
+        return rules
+    if rules.shared_market:
+        raise ValidationError({"rules": [_("Turns seal orders, and a shared market shows them.")]})
+    return msgspec.structs.replace(rules, fill_timing=FillTiming.NEXT_OPEN)
 
 
 def with_aliases(setup: Setup, series: list[int]) -> Setup:
