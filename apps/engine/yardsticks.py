@@ -19,7 +19,7 @@ EPOCH_ORDINAL = 719_163  # Of 1970-01-01, from which numpy counts days.
 
 
 def cdi_growth(market: MarketData, first: int, last: int) -> Floats | None:
-    indexes = Indexes(market.rates)
+    indexes = market.desk.indexes
     if not indexes.has_cdi(market.days[first]):
         return None
     start = banking_number(market.days[first])

@@ -1,7 +1,9 @@
 """Replays a match from its command log, and compares the result with what is stored."""
 
 from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import date
 
 import msgspec
 
@@ -37,12 +39,18 @@ def verify(match_id: int) -> Verdict:
 
 
 def replay(match: Match) -> Game:
-    game, decode = Game(market_of(match), match.setup), msgspec.json.Decoder(AnyCommand).decode
-    for day, command in match.commands.order_by("id").values_list("date", "command"):
+    decode = msgspec.json.Decoder(AnyCommand).decode
+    rows = match.commands.order_by("id").values_list("date", "command")
+    log = ((day, decode(command)) for day, command in rows)
+    return play_log(Game(market_of(match), match.setup), log, match.today)
+
+
+def play_log(game: Game, log: Iterable[tuple[date, AnyCommand]], until: date) -> Game:
+    for day, command in log:
         while game.today < day:
             days.advance(game)
-        decode(command).apply(game)
-    while game.today < match.today:
+        command.apply(game)
+    while game.today < until:
         days.advance(game)
     return game
 
