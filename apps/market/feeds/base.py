@@ -47,7 +47,7 @@ class Past:
     minutes: Floats = field(default_factory=lambda: np.empty((0, 6)))
     name: str = ""
     at: float = 0  # The time of the last trade in it.
-    actions: tuple[Action, ...] = ()
+    actions: tuple[Action, ...] = ()  # Payouts are for one of today's shares.
 
 
 class Connection(Protocol):
@@ -64,6 +64,7 @@ class Feed:
     """`past` is called from one thread, and the rest from another."""
 
     starters: ClassVar[tuple[str, ...]] = ()  # A new desk's watchlist.
+    tells_actions: ClassVar[bool] = False  # Dividends and splits, without which no match is fair.
 
     def __init__(self, stopping: threading.Event) -> None:
         self.stopping = stopping
@@ -112,7 +113,7 @@ def minutes_table(stamps: Sequence[float], columns: Any) -> Floats:
 
 
 def _table(times: Any, columns: Any) -> Floats:
-    """From opens, highs, lows, closes and volumes with holes. Of a repeated time, the last counts."""
+    """From columns that may have holes. Of two bars with one time, the later counts."""
     table = np.nan_to_num(np.array([times, *columns], float).T)
     table = table[table[:, CLOSE] > 0][::-1]
     table = table[np.unique(table[:, TIME], return_index=True)[1]]

@@ -6,10 +6,12 @@ nothing, and nobody can look ahead.
 
 import time
 from datetime import date, datetime, timedelta
+from decimal import Decimal
 from functools import cache, lru_cache
 
 import numpy as np
 from django.utils.crypto import salted_hmac
+from msgspec.structs import replace
 
 from apps.engine.calendar import trading_days
 from apps.engine.history import Action, History
@@ -43,13 +45,14 @@ now = time.time
 
 class ReplayFeed(Feed):
     starters = (INDEX.symbol, "BOIT4", "CAIP4", "MAPI3", "SACI3", "JACI3", "ELDR11")
+    tells_actions = True
 
     def past(self, symbol: str) -> Past:
         if symbol not in SYMBOLS:
             raise FeedError("unknown_symbol")
         at = now() // TICK_S * TICK_S
         history, (day, tick) = _histories()[symbol], _position(at)
-        actions = tuple(_redated(history, day))
+        actions = _redated(history, day)
         shares = np.ones(day + 1)
         for action in actions:
             after, before = action.share_ratio
@@ -65,9 +68,8 @@ class ReplayFeed(Feed):
             _adjusted(_minutes(symbol, each, tick + 1 if each == day else TICKS), shares[each])
             for each in range(day - DAYS_OF_MINUTES + 1, day + 1)
         ]
-        return Past(
-            _adjusted(days, shares), np.concatenate(minutes), history.asset.name, at, actions
-        )
+        paid = tuple(_per_share_now(each, shares) for each in actions)
+        return Past(_adjusted(days, shares), np.concatenate(minutes), history.asset.name, at, paid)
 
     def connect(self) -> ReplayConnection:
         return ReplayConnection(self)
@@ -121,16 +123,15 @@ def _midnight(day: int) -> float:
 def _redated(history: History, today: int) -> list[Action]:
     rows = history.days.searchsorted(np.array([each.ex_date for each in history.actions], "M8[D]"))
     return [
-        Action(
-            each.kind,
-            FIRST_DATE + timedelta(row),
-            each.per_share,
-            new_shares=each.new_shares,
-            per_held=each.per_held,
-        )
+        replace(each, ex_date=FIRST_DATE + timedelta(row), pay_date=None)
         for row, each in zip(rows.tolist(), history.actions, strict=True)
         if row <= today
     ]
+
+
+def _per_share_now(action: Action, shares: Floats) -> Action:
+    since = Decimal(shares[(action.ex_date - FIRST_DATE).days])
+    return replace(action, per_share=round(action.per_share / since, 6))
 
 
 def _volume(history: History, day: int, tick: int) -> int:

@@ -43,6 +43,7 @@ def spelled(symbol: str) -> str:
 
 class YahooFeed(Feed):
     starters = (IBOVESPA, "PETR4", "VALE3", "ITUB4", "BOVA11")
+    tells_actions = True
 
     def __init__(self, stopping: threading.Event) -> None:
         super().__init__(stopping)

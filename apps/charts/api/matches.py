@@ -1,0 +1,52 @@
+"""Charts under /api/v1/matches/{id}/."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.http.response import HttpResponseBase
+from django.utils.translation import gettext as _
+from rest_framework.exceptions import ValidationError
+from rest_framework.request import Request
+
+from apps.accounts.api import json_response
+from apps.accounts.contract import contract
+from apps.charts import plots
+from apps.charts.access import person_in_match
+from apps.charts.api import board, serializers
+from apps.charts.hook import RereadAlerts
+from apps.charts.match_tracks import MatchTracks
+from apps.charts.models import Alert
+from apps.charts.places import MatchPlace
+from apps.charts.tracks import MINUTE
+from apps.games.api.base import MatchView, checked
+
+
+class InMatch(MatchView, board.BoardView):
+    place: MatchPlace
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.place = MatchPlace(self.viewer.public_scene)
+        self.person = person_in_match(self.viewer)
+
+    def settle(self, symbol: str, response: HttpResponse) -> HttpResponseBase:
+        """The answer waits for the worker, so that the very next day already counts."""
+        on_levels = Alert.objects.filter(symbol=symbol, armed=True, **self.place.where)
+        is_drawing = getattr(self, "model", None) is not Alert
+        is_idle = is_drawing and response.status_code != 204 and not on_levels.exists()
+        if self.viewer.match.has_ended or is_idle:
+            return response
+        return self.hold(RereadAlerts(symbol), respond=lambda _outcome: response)
+
+
+class Plot(InMatch):
+    @contract(dict[str, Any], query=(serializers.PlotQuery,))
+    def get(self, request: Request) -> HttpResponse:
+        """A symbol's daily or weekly bars and indicators up to today, in columns."""
+        query = checked(serializers.PlotQuery, request.query_params)
+        if query["interval"] == MINUTE:
+            raise ValidationError({"interval": [_("Only a desk has bars of minutes.")]})
+        symbol = self.identity(query["symbol"])
+        track = MatchTracks().shown(self.place, symbol)
+        plot = plots.Plot(track, query["interval"], self.place.averages)
+        return json_response({"symbol": self.place.symbol(symbol), **(plot.changes() or {})})

@@ -1,0 +1,6 @@
+class Courier:
+    def note(self, quote, track):
+        pass
+
+    def send(self, matches):
+        pass
