@@ -11,6 +11,7 @@ from apps.accounts.admin import ReadOnlyAdmin
 from apps.engine.money import to_reais
 from apps.games import models
 from apps.games.creation import delete_match
+from apps.games.money.admin import MoneyColumns
 
 
 @admin.register(models.Match)
@@ -51,8 +52,9 @@ class SeatAdmin(PartOfMatchAdmin):
 
 
 @admin.register(models.Portfolio)
-class PortfolioAdmin(PartOfMatchAdmin):
-    list_display = ["number", "match", "cash"]
+class PortfolioAdmin(MoneyColumns, PartOfMatchAdmin):
+    list_display = ["number", "match", "cash", "invested", "tax_owed"]
+    readonly_fields = ["investments", "tax_owed"]
 
     @admin.display(description=_("cash"))
     def cash(self, row: models.Portfolio) -> object:
@@ -69,9 +71,18 @@ class OrderAdmin(PartOfMatchAdmin):
         return f"{order.placed_on} {order.type} {order.side} {order.quantity} {order.symbol}"
 
 
+@admin.register(models.Notice)
+class NoticeAdmin(PartOfMatchAdmin):
+    """Corporate actions, forced sales and each closed month of tax."""
+
+    list_display = ["number", "match", "portfolio", "code"]
+    list_filter = ["code"]
+
+
 @admin.register(models.Entry)
 class EntryAdmin(PartOfMatchAdmin):
     list_display = ["number", "match", "portfolio", "date", "kind", "symbol", "amount"]
+    list_filter = ["kind"]
 
     @admin.display(description=_("amount"))
     def amount(self, row: models.Entry) -> object:

@@ -10,7 +10,10 @@ import { showView } from "./views.js";
 
 /** @typedef {Record<string, any>} Draft The body of a new order. */
 
-const PRICES = { limit_price: ["limit", "stop_limit"], stop_price: ["stop", "stop_limit"] };
+const PRICES = {
+  limit_price: ["limit", "stop_limit", "oco"],
+  stop_price: ["stop", "stop_limit", "oco"],
+};
 
 /** @param {string} detail */
 export const mistake = (detail) => new ApiError(400, { code: "invalid", detail });

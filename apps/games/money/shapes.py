@@ -14,6 +14,14 @@ class Payout(msgspec.Struct):
     custody: Decimal
     net: Decimal
 
+    @property
+    def charges(self) -> Decimal:
+        return self.gross - self.net
+
+    @property
+    def net_gain(self) -> Decimal:
+        return self.net - self.cost
+
 
 class Projection(Payout):
     """If today's rates never changed."""

@@ -43,3 +43,9 @@ POOLS: dict[str, Any] = {
 def rate(terms: shapes.Terms) -> str:
     places = 1 if terms.indexer == "cdi_percent" else 2
     return str(RATES[terms.indexer]) % {"rate": formats.percent(terms.rate, places)}
+
+
+def offer(terms: shapes.Terms) -> str:
+    if terms.guarantee == "treasury" and terms.maturity:
+        return f"{terms.name} {terms.maturity.year}"
+    return f"{terms.name} · {rate(terms)} · {terms.issuer}"

@@ -10,4 +10,3 @@ ORDER_TYPES: dict[str, Any] = {
     "trailing_stop": pgettext_lazy("order type", "Trailing stop"),
     "oco": pgettext_lazy("order type", "Stop or target"),
 }
-TICKET_TYPES = ("market", "limit", "stop", "stop_limit")

@@ -12,7 +12,7 @@ from django.utils.translation import get_language
 from apps.engine.history import AssetKind
 from apps.games.access import Viewer, match_page
 from apps.games.models import Match
-from apps.games.pages.labels import ORDER_TYPES, TICKET_TYPES
+from apps.games.pages.labels import ORDER_TYPES
 from apps.games.pages.rendering import is_open, read_state, render_match
 from apps.games.ranking import Ranking
 from apps.market.sectors import sector_label
@@ -67,7 +67,7 @@ def trade(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         },
         "order_types": ORDER_TYPES,
         "ticket_types": {
-            each: ORDER_TYPES[each] for each in TICKET_TYPES if each in (allowed or [each])
+            each: label for each, label in ORDER_TYPES.items() if each in (allowed or [each])
         },
     }
     return render_match(request, viewer, "games/trade.html", context)
