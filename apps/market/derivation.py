@@ -32,13 +32,16 @@ from apps.market.quotes import (
     Basis,
     Event,
     Floats,
+    Mask,
     Piece,
+    median,
     share_fraction,
 )
 
 FLOAT32_NOISE = 2.5e-7
 NOISE_AFTER_RESTORING = 0.001  # Reais.
 MOST_BIG_MOVES = 10
+EDGE_DAYS = 3
 MOST_SPLITS, MOST_EVENTS = 100, 10_000
 
 
@@ -53,6 +56,7 @@ class Derivation:
             message = gettext("%(symbol)s has more events than any share ever had.")
             raise DataError(message % {"symbol": asset.symbol})
         self.restored = False
+        self.official_days = [piece.days for piece in dossier.pieces if piece.official]
         # B3's own record is asked first, and laid last, over whatever else there is.
         best_first = sorted(dossier.pieces, key=lambda piece: piece.official)[::-1]
         first, *others = [self._as_traded(piece) for piece in best_first][::-1]
@@ -111,7 +115,10 @@ class Derivation:
         steady = np.flatnonzero(np.abs(ratios[1:] / ratios[:-1] - 1) < 0.01)
         if len(steady):
             nearest = common[steady].searchsorted(under.days).clip(max=len(steady) - 1)
-            factors = ratios[steady[nearest] + (under.days > common[-1])]
+            factors = ratios[steady[nearest]]
+            # The days at each end scale all that lies beyond, so one odd close must not decide.
+            factors[under.days < common[0]] = median(ratios[steady[0] :][:EDGE_DAYS])
+            factors[under.days > common[-1]] = median(ratios[: steady[-1] + 2][-EDGE_DAYS:])
             factors[np.abs(factors - 1) < SAME_SCALE] = 1
             rescale(under.bars, factors)
             if np.delete(factors != 1, ours).any():
@@ -136,8 +143,14 @@ class Derivation:
             expected[self.piece.row_of(split.ex_date) - 1] /= split.value
         return expected
 
+    def _is_official(self) -> Mask:
+        """By row. B3's own prices are never corrected, whatever other sources add around them."""
+        return np.isin(self.piece.days, np.concatenate([self.piece.days[:0], *self.official_days]))
+
     def _drop_spikes(self) -> None:
-        if not self.piece.official and (spikes := find_spikes(self.piece, self._expected())).any():
+        if self.piece.official:
+            return
+        if (spikes := find_spikes(self.piece, self._expected()) & ~self._is_official()).any():
             for row in np.flatnonzero(spikes).tolist():
                 self._note_row("spike", row)
             self.piece = self.piece.rows(~spikes)
@@ -151,7 +164,7 @@ class Derivation:
                 new, held = share_fraction(jump.ratio).as_integer_ratio()
                 self.splits.append(Event(ActionKind.SPLIT, piece.days[jump.row].item(), jump.ratio))
                 self._note_row("unlisted_split", jump.row, new=new, held=held)
-            elif jump.verdict is Verdict.FALSE:
+            elif jump.verdict is Verdict.FALSE and not self._is_official()[jump.row - 1]:
                 rescale(piece.bars[: jump.row], 1 / jump.ratio)
                 self._note_row("false_jump", jump.row, factor=factor)
             elif (moves := moves + 1) <= MOST_BIG_MOVES:

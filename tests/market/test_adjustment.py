@@ -142,6 +142,28 @@ def test_a_crash_of_a_round_size_stays(fall):
     assert_is_the_truth(share)
 
 
+def test_b3s_prices_stand_when_another_source_adds_days_around_them():
+    share = invent()
+    share.bars[200:, :4] = (share.bars[200:, :4] / 3.5).round(2)
+    share.bars[300, :4] *= 3
+    bring(
+        {
+            "ABCD3.csv": plain_csv(share),
+            "COTAHIST.TXT": sources.cotahist(share.between(date(2021, 2, 1))),
+        }
+    )
+    assert stored().close[100:] / 1e6 == pytest.approx(share.bars[100:, 3])
+
+
+def test_one_odd_close_where_two_files_meet_rescales_nothing():
+    share = invent()
+    old = share.between(last=date(2022, 1, 31))
+    old.bars[old.days.index(date(2022, 1, 3)), 3] *= 1.005
+    for part in (old, share.between(date(2022, 1, 3))):
+        bring({"ABCD3.csv": plain_csv(part)})
+    assert_is_the_truth(share)
+
+
 def test_a_listed_split_that_b3s_prices_deny_is_ignored():
     share = invent()
     events = "Date,Stock Splits\n2021-08-02,2\n"

@@ -136,6 +136,12 @@ def test_what_a_file_cannot_tell_is_asked_for(name, text, option, stated):
     assert stored().close[0] // 10**6 == 1030
 
 
+def test_a_long_table_is_read_in_parts(monkeypatch):
+    monkeypatch.setattr("apps.market.readers.sheets.ROWS_AT_ONCE", 7)
+    bring({"ABCD3.csv": sources.plain_csv(SHARE)})
+    assert stored().close / 1e6 == pytest.approx(SHARE.bars[:, 3])
+
+
 def test_a_column_for_each_symbol():
     bring({"closes.csv": "Date,ABCD3.SA,EFGH3.SA\n2023-03-13,10.5,\n2023-03-14,10.6,7.1\n"})
     assert (stored().close.tolist(), stored("EFGH3").close.tolist()) == (

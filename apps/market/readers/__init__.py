@@ -18,7 +18,7 @@ from apps.market.readers.events import lists_events, read_events
 from apps.market.readers.prices import read_closes, read_prices
 from apps.market.readers.rates import rate_columns, read_rates
 from apps.market.readers.replies import read_reply
-from apps.market.readers.sheets import csv_rows, sheets
+from apps.market.readers.sheets import csv_rows, read_sheets
 from apps.market.readers.table import Rows, Table, side_by_side, tables
 from apps.market.readers.tesouro import read_bonds
 from apps.market.symbols import check_symbol_count, clean_symbol, looks_like_symbol, symbol_in
@@ -168,7 +168,7 @@ def _decode(content: bytes) -> str:
 def _read_book(name: str, content: bytes, options: Options) -> Batch:
     """Sheets that hold no table, such as a cover, are passed over."""
     batch, unread = Batch(), DataError(gettext("There are no rows of data."))
-    for title, rows in sheets(content):
+    for title, rows in read_sheets(content):
         try:
             found = tables(rows, name, options)
         except DataError as error:

@@ -5,8 +5,9 @@ import gc
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from itertools import islice
 
 from django.utils.translation import gettext
 
@@ -16,6 +17,7 @@ from apps.market.readers.table import Rows
 
 DELIMITERS = ";\t|,"
 MOST_CELLS = 16_000_000
+ROWS_AT_ONCE = 200_000
 MOST_SHEET_BYTES = 300 * 2**20
 
 
@@ -26,15 +28,24 @@ def csv_rows(text: str) -> Rows:
     delimiter = next(mark for mark in DELIMITERS if counts[mark] >= 0.6 * max(counts.values()))
     if text.count(delimiter) + max(map(text.count, "\r\n")) > MOST_CELLS:
         raise _too_many_cells()
-    reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True)
+    lines = io.TextIOWrapper(io.BytesIO(text.encode()), "utf-8", newline="")  # StringIO takes 4×.
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
     try:
         with _without_collection():
-            rows = list(reader)
+            rows = list(islice(reader, ROWS_AT_ONCE))
+            while more := _sharing_cells(islice(reader, ROWS_AT_ONCE)):
+                rows += more
     except csv.Error:
         raise error_at(reader.line_num, gettext("A quotation mark is never closed.")) from None
     if rows and max(map(len, rows)) == 1 and delimiter in "".join(rows[0]):
         return _from_one_column(rows)
     return rows
+
+
+def _sharing_cells(rows: Iterable[list[str]]) -> Rows:
+    """A long table repeats its dates, symbols and prices: one string for each saves memory."""
+    share = dict[str, str]().setdefault
+    return [list(map(share, row, row)) for row in rows]
 
 
 def _from_one_column(rows: Rows) -> Rows:
@@ -52,7 +63,7 @@ def _without_collection() -> Iterator[None]:
         gc.enable()
 
 
-def sheets(content: bytes) -> Iterator[tuple[str, Rows]]:
+def read_sheets(content: bytes) -> Iterator[tuple[str, Rows]]:
     """Each sheet's name and rows."""
     import python_calamine as calamine
 
