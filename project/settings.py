@@ -45,6 +45,7 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.staticfiles",
     "rest_framework",
+    "drf_spectacular_sidecar",
 ]
 if "runserver" in sys.argv:
     INSTALLED_APPS.insert(0, "daphne")  # Importing Twisted would slow every other command.
@@ -59,6 +60,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "apps.realtime.health.OutageMiddleware",
 ]
 ROOT_URLCONF = "project.urls"
 ASGI_APPLICATION = "project.asgi.application"
@@ -85,12 +87,14 @@ SQLITE = {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": HOME / "pregao.sqlite3",
     "OPTIONS": {
-        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000",
+        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=FULL;PRAGMA cache_size=-32000",
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
     },
 }
 database: dict[str, Any] = env.db() if env("DATABASE_URL", default="") else SQLITE
+if "postgresql" in database["ENGINE"]:
+    database["OPTIONS"] = {"connect_timeout": 3} | database.get("OPTIONS", {})
 # Connections can be kept because requests run on a small fixed pool of threads.
 DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
 
@@ -102,11 +106,8 @@ CHANNEL_LAYERS = {
     }
     if EMBEDDED
     else {
-        "BACKEND": "channels_redis.pubsub.RedisPubSubChannelLayer",
-        "CONFIG": {
-            "hosts": [{"address": REDIS_URL, "socket_connect_timeout": 2}],
-            "prefix": REDIS_PREFIX,
-        },
+        "BACKEND": "apps.realtime.layer.RedisLayer",
+        "CONFIG": {"address": REDIS_URL, "prefix": REDIS_PREFIX},
     }
 }
 
@@ -167,11 +168,21 @@ SECURE_CSP = {
     "frame-ancestors": [CSP.NONE],
 }
 
+METRICS_ADDRESS = env("PREGAO_METRICS", default="")
+LOG_FORMAT = env("PREGAO_LOG_FORMAT", default="plain" if EMBEDDED else "json")
+LOG_FORMATS = {
+    "plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"},
+    "json": {
+        "()": "pythonjsonlogger.json.JsonFormatter",
+        "fmt": ["levelname", "name", "message", "process", "threadName"],
+        "timestamp": True,
+    },
+}
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "{asctime} {levelname} {name}: {message}", "style": "{"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "formatters": {"chosen": LOG_FORMATS[LOG_FORMAT]},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "chosen"}},
     "root": {"handlers": ["console"], "level": "INFO" if DEBUG else "WARNING"},
     "loggers": {
         "django": {"handlers": [], "level": "INFO" if DEBUG else "ERROR"},

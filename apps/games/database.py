@@ -1,5 +1,6 @@
 """The two kinds of transaction that matches need, and writing many rows without the ORM."""
 
+import shutil
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
@@ -7,6 +8,7 @@ from functools import cache
 from typing import Any
 
 import msgspec
+from django.conf import settings
 from django.db import connection, models, transaction
 
 # SQLite's own way of waiting for another writer is to sleep and try again.
@@ -14,6 +16,7 @@ _sqlite_writer = threading.RLock()
 _thread = threading.local()
 
 FEW_ROWS = 4
+RESERVE_BYTES = 50_000_000
 BEGIN_READING = {
     "sqlite": "BEGIN DEFERRED",
     "postgresql": "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY",
@@ -41,6 +44,11 @@ def consistent_read() -> Iterator[None]:
         _thread.reading = False
         with connection.wrap_database_errors:
             connection.connection.rollback()
+
+
+def is_disk_nearly_full() -> bool:
+    """Clocks stop while there is still room to store that they have."""
+    return connection.vendor == "sqlite" and shutil.disk_usage(settings.HOME).free < RESERVE_BYTES
 
 
 def insert(

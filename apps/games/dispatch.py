@@ -33,7 +33,7 @@ STATUSES = {
     "too_many_requests": 429,
     "internal_error": 500,
     "unavailable": 503,
-    "disk_full": 503,
+    "disk_full": 507,
     "day_still_open": 503,
 }
 

@@ -36,6 +36,9 @@ class LeaseLost(Exception):
 def claim(match_id: int, owner: str) -> Match:
     now, match = time.time(), Match.objects.filter(pk=match_id)
     free = match.filter(Q(lease_expires__lt=now) | Q(lease_owner=owner))
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:  # Or a frozen worker's lock would bar the next one.
+            cursor.execute(f"SET idle_in_transaction_session_timeout = '{LEASE_S - 1}s'")
     # A worker that did not hand over may have owed a frame. The gap makes clients reload.
     seq = F("seq") + Case(When(lease_owner="", then=0), default=1)
     with writing():
@@ -79,6 +82,13 @@ def waiting_for_a_worker() -> list[int]:
     wanted = Q(status=Match.Status.RUNNING) | Q(wake_at__lte=timezone.now())
     unowned = Match.objects.filter(wanted, lease_expires__lt=time.time())
     return list(unowned.values_list("id", flat=True))
+
+
+def fence_all(above_epoch: int, above_seq: int) -> None:
+    """After rows were replaced under running workers. They let go, and their clients reload."""
+    Match.objects.filter(status=Match.Status.RUNNING).update(status=Match.Status.PAUSED)
+    Match.objects.exclude(lease_owner="").update(wake_at=timezone.now())
+    Match.objects.update(lease_epoch=above_epoch + 1, seq=above_seq + 2, lease_expires=0)
 
 
 def reopen_all_paused() -> None:

@@ -9,15 +9,18 @@ from contextlib import suppress
 from django.db import Error as DatabaseError
 from django.db import close_old_connections
 from django.utils import timezone
+from prometheus_client import Histogram
 
 from apps.games import leases
 from apps.games.batch import Batch, InstructionFailed
+from apps.games.database import is_disk_nearly_full
 from apps.games.envelopes import Envelope
 from apps.games.frames import FRAME_S, announce_ending
 from apps.games.hooks import HOOKS, DayHook
 from apps.games.mailbox import Mailbox
 from apps.games.models import Match
 from apps.games.running import RunningMatch
+from apps.realtime.health import is_disk_full, is_outage
 from apps.realtime.inbox import inbox
 
 logger = logging.getLogger(__name__)
@@ -25,6 +28,9 @@ logger = logging.getLogger(__name__)
 IDLE_S = 300  # A paused match that nobody uses leaves memory after this long.
 MOST_IN_A_BATCH = 500
 LONGEST_BATCH_S = 0.5
+BUCKETS_S = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3)
+TICK_SECONDS = Histogram("pregao_tick_seconds", "One day of one match", buckets=BUCKETS_S)
+COMMIT_SECONDS = Histogram("pregao_commit_seconds", "A commit and its frame", buckets=BUCKETS_S)
 
 
 class MatchLoop:
@@ -87,6 +93,7 @@ class MatchLoop:
             began = time.monotonic()
             batch.commit()
             self.commit_s = time.monotonic() - began
+            COMMIT_SECONDS.observe(self.commit_s)
             self.taken = []
 
     def _play_days(self, match: RunningMatch) -> None:
@@ -97,11 +104,16 @@ class MatchLoop:
         until = began + min(LONGEST_BATCH_S, max(FRAME_S, 2 * self.commit_s))
         if self._next_day_in(match) != 0:
             return
+        if is_disk_nearly_full():
+            match.pause()
+            match.row.error = "disk_full"
+            return
         self.busy_at = self.played_at = began
         # A clock that was held or starved does not rush to make up for it.
         match.next_day_at = max(match.next_day_at, began - 2 * FRAME_S)
         while not match.ending and not self._hold_s(match):
-            match.advance()
+            with TICK_SECONDS.time():
+                match.advance()
             match.next_day_at += 1 / match.row.speed if match.row.status == "running" else 0
             now = time.monotonic()
             is_due = match.target_day > match.game.day or (
@@ -173,20 +185,38 @@ class MatchLoop:
         lost = [*self.taken, *self.mailbox.take()]
         lost += [done.envelope for done in self.batch.unanswered.values()] if self.batch else []
         code = trouble_of(failure)
-        if self.row and code != "unavailable":
-            with suppress(DatabaseError):
-                leases.pause_after(self.row, code)
+        if code == "unavailable":
+            self._refuse(lost, code)
+        else:
+            self._pause_for(code, lost)
+
+    def _pause_for(self, code: str, lost: list[Envelope]) -> None:
+        """On a full disk even the pause may have to wait, and the match stays ours until then."""
+        is_stored = self._store_pause(code)
+        if self.row:
             announce_ending(self.row.topic, "error", code)
-        inbox.post([envelope.refuse(code) for envelope in lost if envelope.reply_to])
+        self._refuse(lost, code)
+        while code == "disk_full" and not is_stored and not self.suspending.is_set():
+            self.mailbox.wake.wait(leases.RENEW_S)
+            self.mailbox.wake.clear()
+            if not (is_stored := self._store_pause(code)):
+                self._refuse(self.mailbox.take(), code)
+
+    def _store_pause(self, code: str) -> bool:
+        try:
+            if self.row:
+                leases.pause_after(self.row, code)
+        except DatabaseError:
+            close_old_connections()
+            return False
+        return True
+
+    def _refuse(self, envelopes: list[Envelope], code: str) -> None:
+        inbox.post([envelope.refuse(code) for envelope in envelopes if envelope.reply_to])
 
 
 def trouble_of(failure: Exception) -> str:
     """A database that is away only suspends the match. Anything else needs the host."""
-    if not isinstance(failure, DatabaseError):
-        return "internal_error"
-    cause = failure.__cause__
-    name = getattr(cause, "sqlite_errorname", None) or getattr(cause, "sqlstate", None) or ""
-    if name in ("SQLITE_FULL", "SQLITE_IOERR_WRITE", "53100"):
+    if is_disk_full(failure):
         return "disk_full"
-    is_away = type(failure).__name__ in ("OperationalError", "InterfaceError")
-    return "unavailable" if is_away or name == "25P03" else "internal_error"
+    return "unavailable" if is_outage(failure) else "internal_error"

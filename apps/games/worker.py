@@ -13,12 +13,14 @@ from django.core.management import CommandError
 from django.db import Error as DatabaseError
 from django.db import close_old_connections
 from filelock import Timeout
+from prometheus_client import Gauge
 
 from apps.accounts.local_server import home_lock
 from apps.games import leases, receipts
 from apps.games.envelopes import MESSAGE_TYPE, WORKERS, Envelope
 from apps.games.loop import MatchLoop
 from apps.realtime.inbox import Message, inbox
+from apps.realtime.metrics import QUEUE_DEPTH
 from apps.realtime.runtime import runtime
 
 logger = logging.getLogger(__name__)
@@ -27,6 +29,7 @@ MAX_OPEN_MATCHES = 500
 SWEEP_S = 1
 TIDY_S = 3600
 STOP_S = 10
+OPEN_MATCHES = Gauge("pregao_open_matches", "Matches in this worker's memory")
 
 
 class HomeInUse(CommandError):
@@ -52,6 +55,8 @@ class Worker:
         inbox.listen(MESSAGE_TYPE, self.hear)
         inbox.join(WORKERS)
         runtime.warm["matches"] = lambda: all(each.opened for each in list(self.loops.values()))
+        OPEN_MATCHES.set_function(lambda: len(self.loops))
+        QUEUE_DEPTH.labels("instructions").set_function(self.count_waiting)
         self.threads.add(runtime.spawn(self.sweep, "sweeper"))
 
     def stop(self) -> None:
@@ -65,6 +70,9 @@ class Worker:
         elif settings.EMBEDDED:
             leases.reopen_all_paused()
             self.home_lock.release()
+
+    def count_waiting(self) -> int:
+        return sum(len(loop.mailbox) for loop in list(self.loops.values()))
 
     def hear(self, message: Message) -> Coroutine[Any, Any, None] | None:
         """DANGER: runs on the event loop."""

@@ -19,8 +19,8 @@ from django.urls import URLPattern, path
 from django.utils.functional import SimpleLazyObject
 from rest_framework.exceptions import APIException
 
+from apps.realtime.health import is_well
 from apps.realtime.hub import ACCESS_ENDED, TRY_AGAIN, hub
-from apps.realtime.inbox import inbox
 from apps.realtime.presence import presence
 from apps.realtime.runtime import runtime
 
@@ -71,13 +71,16 @@ class TopicConsumer(AsyncWebsocketConsumer):
         await getattr(self, message["type"].replace(".", "_"))(message)
 
     async def connect(self) -> None:
+        if not is_well():
+            await self.close()
+            return
         try:
             admission = await runtime.pool.run(self._admit)
             if admission is None:
                 # A browser cannot tell a refused handshake from an outage, and would retry.
                 await self.accept()
                 await self.close(ACCESS_ENDED)
-            elif runtime.stopping.is_set() or not inbox.is_up:
+            elif runtime.stopping.is_set():
                 await self.close()
             else:
                 await self._enter(admission)

@@ -12,12 +12,12 @@ from typing import IO, Any
 from django.core import signals
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
-from django.http import JsonResponse
 from django.http.response import HttpResponseBase
-from django.utils.translation import gettext
 
+from apps.realtime.health import database, unavailable
 from apps.realtime.held import MAX_HELD, Held, waits
 from apps.realtime.inbox import inbox
+from apps.realtime.probes import PROBES
 from apps.realtime.runtime import runtime
 
 logger = logging.getLogger(__name__)
@@ -34,12 +34,19 @@ class PooledHandler(ASGIHandler):
     async def __call__(self, scope: Any, receive: Receive, send: Any) -> None:
         try:
             with await self.read_body(receive) as body:
-                response = await runtime.pool.run(self.respond, scope, body)
+                response = await self.in_the_pool(scope, body)
             while isinstance(response, Held):
                 response = inherit(response, await hold(response, receive))
         except RequestAborted:
             return
         await self.send_response(response, send)
+
+    async def in_the_pool(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
+        if probe := PROBES.get(scope["path"]):
+            return probe()
+        if not database.is_up:
+            return unavailable()
+        return await runtime.pool.run(self.respond, scope, body)
 
     def respond(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
         signals.request_started.send(sender=type(self), scope=scope)
@@ -94,9 +101,3 @@ def inherit(held: Held, response: HttpResponseBase) -> HttpResponseBase:
     if content := getattr(response, "content", b""):
         response["Content-Length"] = len(content)
     return response
-
-
-def unavailable() -> JsonResponse:
-    detail = gettext("The server cannot answer right now. Try again in a moment.")
-    body = {"code": "unavailable", "detail": detail}
-    return JsonResponse(body, status=503, headers={"Retry-After": "1"})

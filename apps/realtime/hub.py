@@ -14,6 +14,7 @@ import msgspec
 from channels.layers import get_channel_layer
 from django.conf import settings
 
+from apps.realtime.health import is_well
 from apps.realtime.inbox import Letter, Message, inbox
 from apps.realtime.presence import GROUP, REPEAT_S, presence
 
@@ -98,9 +99,11 @@ class Hub:
                 logger.warning("The hub's housekeeping failed: %r", error)
 
     async def _tick(self, tick: int) -> None:
-        if not inbox.is_up:
-            await self.drop_all()  # They missed frames, and reload when they reconnect.
+        if not is_well():
+            await self.drop_all()  # They show "reconnecting", and reload when they are back.
             return
+        if inbox.lost_messages:
+            await self._ask_everyone_to_reload()
         changed, presence.changed = presence.changed, set()
         to_announce, self.to_announce = self.to_announce | changed, set()
         if tick % round(REPEAT_S / TICK_S) == 0:
@@ -113,6 +116,11 @@ class Hub:
                 await socket.keep_alive()
         if changed:
             await self._gossip(presence.report(changed))
+
+    async def _ask_everyone_to_reload(self) -> None:
+        await self.drop_all()
+        await self._gossip(Letter(GROUP, {"type": "reload"}, to_group=True))
+        inbox.lost_messages = False
 
     async def _announce(self, topic: str) -> None:
         members = presence.members(topic)
@@ -133,5 +141,6 @@ class Hub:
 hub = Hub()
 inbox.listen("frame", hub.deliver)
 inbox.listen("expel", hub.expel)
+inbox.listen("reload", lambda _: hub.drop_all())
 inbox.listen("presence", hub.hear)
 inbox.listen("roll_call", hub.answer_roll_call)

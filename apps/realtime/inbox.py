@@ -33,6 +33,7 @@ class Inbox:
         self.name = ""
         self.listeners: dict[str, Callable[[Message], Any]] = {"heartbeat": self._heard}
         self.heard_at = 0.0
+        self.lost_messages = False  # Sockets anywhere may then be behind, and must reload.
 
     def listen(self, kind: str, listener: Callable[[Message], Any]) -> None:
         """DANGER: the listener runs on the event loop. It may hand work to a thread, no more."""
@@ -45,9 +46,13 @@ class Inbox:
 
     def post(self, letters: Iterable[Letter]) -> None:
         """For threads. A letter that cannot go is logged: its receiver has a deadline."""
+        if not self.is_up:
+            self.lost_messages = True
+            return
         try:
             async_to_sync(self.send)(*letters)
         except Exception as error:
+            self.lost_messages = True
             logger.warning("Could not send on the channel layer: %r", error)
 
     def join(self, group: str) -> None:

@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import msgspec
-from asgiref.sync import async_to_sync
-from channels.layers import get_channel_layer
 
 from apps.realtime.inbox import Letter, inbox
 
@@ -27,8 +25,6 @@ def notify(
     `parts` are by key too: a socket with the key "mine:3" gets that part in the field "mine".
     """
     try:
-        if not inbox.is_up:
-            return
         shared = {"topic": event.topic, "event": event.name, "seq": event.seq, "data": payload}
         # Encoded here, once and off the loop.
         frame = {
@@ -41,7 +37,7 @@ def notify(
                 for key, part in (parts or {}).items()
             },
         }
-        async_to_sync(get_channel_layer().group_send)(event.topic, frame)
+        inbox.post([Letter(event.topic, frame, to_group=True)])
     except Exception as error:
         logger.warning("Could not send %s: %r", event, error)
 

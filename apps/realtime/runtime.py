@@ -14,11 +14,14 @@ from typing import Any, Protocol
 
 from channels.layers import get_channel_layer
 from django.conf import settings
+from django.db import connection
 
+from apps.realtime.health import database
 from apps.realtime.held import waits
 from apps.realtime.hub import hub
 from apps.realtime.inbox import inbox
 from apps.realtime.lag import lag
+from apps.realtime.metrics import QUEUE_DEPTH, serve_metrics
 from apps.realtime.threads import Pool
 
 logger = logging.getLogger(__name__)
@@ -87,6 +90,11 @@ class Runtime:
             await hub.open()
             jobs = (inbox.read(), inbox.beat(), hub.keep_house(), lag.probe())
             self.tasks = [asyncio.create_task(job) for job in jobs]
+            if self.roles:  # Not in a command that only borrows the loop.
+                serve_metrics()
+            QUEUE_DEPTH.labels("requests").set_function(lambda: self.pool.waiting)
+            if "web" in self.roles and connection.vendor != "sqlite":
+                self.spawn(lambda: database.watch(self.stopping), "database-probe")
             for role, make in self.makers:
                 if role in self.roles:
                     service = await self.pool.run(make)

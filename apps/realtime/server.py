@@ -6,11 +6,14 @@ from collections.abc import Callable, Iterable
 from typing import Any
 
 from daphne.server import Server
+from django.conf import settings
 from django.core.management import CommandError
 from django.urls import get_resolver
 from twisted.internet import defer, reactor
 
 from apps.realtime.application import Application
+from apps.realtime.bodies import LimitedRequest
+from apps.realtime.held import waits
 from apps.realtime.runtime import runtime
 
 BACKLOG = 2048  # The default of 50 drops a class that connects at once.
@@ -37,6 +40,14 @@ class WebServer(Server):
             raise CommandError(str(self.failure))
 
     def on_listening(self) -> None:
+        build = self.http_factory.buildProtocol
+
+        def build_limited(address: Any) -> Any:
+            protocol = build(address)
+            protocol.requestFactory = LimitedRequest
+            return protocol
+
+        self.http_factory.buildProtocol = build_limited
         self.booting = asyncio.ensure_future(self.boot())
 
     async def boot(self) -> None:
@@ -62,6 +73,10 @@ class WebServer(Server):
         return port
 
     async def wind_down(self) -> None:
+        for _ in range(0 if settings.EMBEDDED else 200):  # The proxy sends no more by now.
+            await asyncio.sleep(0.01)
+            if not runtime.pool.unfinished and not waits.count:
+                break
         await runtime.stop()
         running = [each.get("application_instance") for each in self.connections.values()]
         if unfinished := [task for task in running if task and not task.done()]:

@@ -8,6 +8,7 @@ thread to this process's one loop.
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
@@ -18,19 +19,31 @@ from asgiref.sync import sync_to_async
 from django.db import close_old_connections, connections
 
 logger = logging.getLogger(__name__)
+_thread = threading.local()
 
 
 class Pool:
     """A fixed number of threads, each of which keeps its database connection."""
 
+    connections_broke_at = 0.0  # Those that were opened before then are dead.
+
     def __init__(self, loop: asyncio.AbstractEventLoop, size: int, name: str) -> None:
         self.loop = loop
         self.size = size
+        self.unfinished = 0
         self.executor = ThreadPoolExecutor(size, name)
         self.enter = sync_to_async(_run_job, thread_sensitive=False, executor=self.executor)
 
     async def run[T](self, job: Callable[..., T], *args: Any) -> T:
-        return await self.enter(job, args)
+        self.unfinished += 1
+        try:
+            return await self.enter(job, args)
+        finally:
+            self.unfinished -= 1
+
+    @property
+    def waiting(self) -> int:
+        return max(0, self.unfinished - self.size)
 
     def submit[T](self, job: Callable[..., T], *args: Any) -> Future[T]:
         """From any thread. The job starts with none of the caller's context."""
@@ -53,6 +66,9 @@ class Pool:
 
 
 def _run_job(job: Callable[..., Any], args: tuple[Any, ...]) -> Any:
+    if getattr(_thread, "used_at", 0) < Pool.connections_broke_at:
+        connections.close_all()
+    _thread.used_at = time.monotonic()
     try:
         return job(*args)
     finally:
