@@ -65,13 +65,28 @@ class Goal:
         return np.where(self.reached, self.reached, self.progress)
 
 
+def new_tally(winning: Winning) -> RiskAdjusted | Goal | None:
+    if winning.by == "goal":
+        return Goal(to_cents(winning.goal))
+    return RiskAdjusted() if winning.by == "risk_adjusted" else None
+
+
+def scores_by_day(winning: Winning, game: Game, closes: list[DayClose]) -> list[bytes]:
+    """What `Match.scores` was at each close of a match."""
+    if (tally := new_tally(winning)) is None:
+        return [b""] * len(closes)
+    riskless, scores = daily_cdi(game), []
+    for day, close in enumerate(closes):
+        tally.add(close, day, riskless[day])
+        scores.append(tally.scores().tobytes())
+    return scores
+
+
 @day_hook
 class Scorer(DayHook):
     def __init__(self, match: RunningMatch) -> None:
         super().__init__(match)
-        winning = Winning.of(match.row)
-        tallies = {"risk_adjusted": RiskAdjusted(), "goal": Goal(to_cents(winning.goal))}
-        self.tally: RiskAdjusted | Goal | None = tallies.get(winning.by)  # type: ignore[assignment]
+        self.tally = new_tally(Winning.of(match.row))
         if self.tally and not match.row.has_ended:
             self.riskless = daily_cdi(match.game)
             for close in store.closes(match.row)[:-1]:
