@@ -133,7 +133,7 @@ class MatchPlace(Place):
 
     def __init__(self, scene: Scene) -> None:
         self.scene, self.match = scene, scene.match
-        self.is_live = scene.game.rules.fill_timing == "quote"
+        self.is_live = scene.game.rules.is_live
         options = ChartOptions.of(self.match)
         self.where, self.topic = {"match_id": self.match.pk}, topic_of(self.match)
         self.name, self.host_id = self.match.name, self.match.host_id

@@ -4,10 +4,11 @@ from typing import Any
 
 import msgspec
 
-from apps.engine import allocation, days, orders
+from apps.engine import allocation, days, live, orders
 from apps.engine.fixed_income import broker
 from apps.engine.fixed_income.broker import Receipt
 from apps.engine.game import Game
+from apps.engine.live_market import LiveMarket
 from apps.engine.records import EntryKind, Order, Plan, Portfolio, Ticket
 
 
@@ -104,6 +105,26 @@ class Tell(Command, frozen=True):
         game.tell(self.portfolio, self.code, **self.facts)
 
 
+class GoLive(Command, frozen=True):
+    """From here on the market holds only what the log tells, so a replay needs nothing else."""
+
+    def apply(self, game: Game) -> None:
+        live.play_on(game, LiveMarket(live.market_of(game).base))
+
+
+class MeetTicks(Command, frozen=True):
+    now_ms: int
+    ticks: list[live.Tick]
+
+    def apply(self, game: Game) -> None:
+        live.meet_ticks(game, self.now_ms, self.ticks)
+
+
+class CloseSession(Command, frozen=True):
+    def apply(self, game: Game) -> None:
+        live.close_session(game)
+
+
 class Finish(Command, frozen=True):
     def apply(self, game: Game) -> None:
         days.finish(game)
@@ -119,5 +140,8 @@ type AnyCommand = (
     | Redeem
     | CancelBondOrder
     | Tell
+    | GoLive
+    | MeetTicks
+    | CloseSession
     | Finish
 )

@@ -9,7 +9,16 @@ from apps.engine.history import AssetKind
 from apps.engine.market import VOLUME
 from apps.engine.matching import trailed
 from apps.engine.money import MICROS_PER_CENT
-from apps.engine.records import Order, OrderType, Origin, Portfolio, Refusal, Side, Ticket
+from apps.engine.records import (
+    UNSTAMPED,
+    Order,
+    OrderType,
+    Origin,
+    Portfolio,
+    Refusal,
+    Side,
+    Ticket,
+)
 
 MAX_OPEN_ORDERS = 500
 
@@ -179,5 +188,9 @@ def cancel(game: Game, portfolio: Portfolio, order_id: int) -> Order:
     order = game.orders_of[portfolio.number].get(order_id)
     if order is None:
         raise Refusal("order_not_open")
-    game.close_order(order, "player")
+    if not order.placed_ms:
+        game.close_order(order, "player")
+    elif not order.cancel_ms:  # Live quotes must catch up first: see live.py.
+        order.cancel_ms, game.changes.orders[order.id] = UNSTAMPED, order
+        game.tell(portfolio.number, "cancel_pending", symbol=order.symbol)
     return order

@@ -11,6 +11,8 @@ from apps.engine.fixed_income.deposits import Deposit
 from apps.engine.fixed_income.holdings import BondOrder, Holding
 from apps.engine.tax.monthly import TaxBook
 
+UNSTAMPED = -1  # A time that the clock has yet to tell.
+
 
 class Refusal(Exception):
     """A player's mistake. It changed nothing, and is worded at display time."""
@@ -93,6 +95,9 @@ class Order(msgspec.Struct, omit_defaults=True):
     stop_loss_micros: int = 0
     exit_order: int = 0  # The order that holds this one's bracket.
     origin: Origin = Origin.PLAYER
+    # In a live match: when it was placed, and when its cancellation was asked for.
+    placed_ms: int = 0
+    cancel_ms: int = 0
 
     @property
     def remaining(self) -> int:

@@ -18,6 +18,7 @@ Symbol = Annotated[str, msgspec.Meta(max_length=48)]
 class FillTiming(StrEnum):
     CLOSE = "close"  # At once, at today's close.
     NEXT_OPEN = "next_open"  # Sealed until the next day opens.
+    QUOTE = "quote"  # On the live market, at a later quote: see live.py.
 
 
 class Rules(msgspec.Struct, frozen=True, kw_only=True):
@@ -52,7 +53,11 @@ class Rules(msgspec.Struct, frozen=True, kw_only=True):
 
     @property
     def is_sealed(self) -> bool:
-        return self.fill_timing is FillTiming.NEXT_OPEN
+        return self.fill_timing is not FillTiming.CLOSE
+
+    @property
+    def is_live(self) -> bool:
+        return self.fill_timing is FillTiming.QUOTE
 
 
 class Setup(msgspec.Struct, frozen=True, kw_only=True):

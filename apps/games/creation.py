@@ -35,6 +35,8 @@ def create_match(
 ) -> Match:
     """Raises DRF's ValidationError, by field. `rules` may hold sections of options."""
     engine_rules, options = read_rules(rules or {})
+    if engine_rules.is_live:
+        raise ValidationError({"rules": [_("A live match is made from a chart desk.")]})
     seed = secrets.randbits(62) if seed is None else seed
     start, end = playable_days(market, *setting_up.period(market, start, end, options, seed))
     setup = Setup(
@@ -45,7 +47,17 @@ def create_match(
         rules=setting_up.sealed_in_turns(engine_rules, options),
         seed=seed,
     )
-    series = catalogue.pin(market, start, end, setup.seed)
+    return store_match(host, name, market, setup, options, catalogue.pin(market, start, end, seed))
+
+
+def store_match(
+    host: User,
+    name: str,
+    market: Market | None,
+    setup: Setup,
+    options: dict[str, Any],
+    series: list[int],
+) -> Match:
     with writing():
         match = Match.objects.create(
             host=host,
@@ -54,7 +66,7 @@ def create_match(
             setup_json=store.to_json(setting_up.with_aliases(setup, series)),
             rules_version=RULES_VERSION,
             options=options,
-            today=start,
+            today=setup.start,
             speed=options.get("lesson", {}).get("days_per_second", 1),
         )
         Pin.objects.bulk_create(Pin(match=match, series_id=each) for each in series)

@@ -63,7 +63,7 @@ class Framer:
         ranking = Ranking(scene.match, seats)
         frame = shapes.Frame(present.clock(scene), ranking.leaders(), len(ranking), extras=extras)
         frame.seats = [present.seat(seat) for seat in self.seats] or None
-        if scene.game.day != self.day or scene.game.rules.shared_market:
+        if scene.game.day != self.day or scene.game.rules.shared_market or scene.game.rules.is_live:
             frame.ticks = prices.ticks(scene)
             frame.listings = self._listings(scene) or None
         topic = scene.match.topic

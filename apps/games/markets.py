@@ -1,9 +1,11 @@
 """The market data that a match plays on."""
 
 import threading
+from collections.abc import Callable
 from weakref import WeakValueDictionary
 
 from apps.engine.market import MarketData
+from apps.engine.rules import FillTiming
 from apps.games.blind import BlindMarket
 from apps.games.models import Match
 from apps.market import catalogue
@@ -13,6 +15,10 @@ from apps.market.cache import SizedCache
 _loaded: WeakValueDictionary[tuple[str, int], MarketData] = WeakValueDictionary()
 _lock = threading.Lock()
 _disguised = SizedCache[MarketData](catalogue.CACHE_BYTES // 2, lambda data: 2 * data.bars.nbytes)
+_grown = SizedCache[MarketData](catalogue.CACHE_BYTES // 8, lambda data: 2 * data.bars.nbytes)
+
+# For matches whose data is appended to: what adds that to the pinned history.
+GROWING: dict[FillTiming, Callable[[Match, MarketData], MarketData]] = {}
 
 
 def market_of(match: Match) -> MarketData:
@@ -23,6 +29,8 @@ def market_of(match: Match) -> MarketData:
     if market is None:
         if match.setup.rules.blind:
             market = _disguised.get(key, lambda: BlindMarket(_pinned(match), match.setup))
+        elif grow := GROWING.get(match.setup.rules.fill_timing):
+            market = _grown.get(key, lambda: grow(match, _pinned(match)))
         else:
             market = _pinned(match)
         with _lock:

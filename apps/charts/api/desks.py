@@ -19,12 +19,16 @@ from apps.accounts.authentication import HostTokenAuthentication, bearer_token
 from apps.accounts.contract import contract
 from apps.charts import access, desks, present, shapes
 from apps.charts.api import board, serializers
+from apps.charts.live import creation
 from apps.charts.models import Desk
 from apps.charts.places import DeskPlace
 from apps.charts.stream import service
 from apps.charts.words import FEED_PROBLEMS
+from apps.engine.money import to_cents
+from apps.games.access import Viewer
 from apps.games.api.base import checked
-from apps.games.shapes import Page
+from apps.games.shapes import Match, Page
+from apps.games.snapshot import describe
 from apps.realtime.inbox import Message
 
 
@@ -140,6 +144,26 @@ class OneMember(AtDesk):
             raise Problem("owner_stays", _("The owner cannot leave. Delete the desk instead."))
         desks.dismiss(member, new_invite=member != self.member)
         return HttpResponse(status=204)
+
+
+class LiveMatches(AtDesk):
+    @contract(Match, status=201, body=serializers.NewLiveMatch)
+    def post(self, request: Request) -> HttpResponseBase:
+        """Makes a match on today's market, with this desk's feed and watchlist. For its owner."""
+        self.require_owner()
+        given = checked(serializers.NewLiveMatch, request.data)
+        money = to_cents(given["cash"]), to_cents(given["monthly_contribution"])
+        setup, options = creation.plan(self.desk, given["end"], *money, given["rules"])
+
+        def create(pasts: bytes) -> HttpResponse:
+            try:
+                match = creation.create(self.desk, given["name"], setup, options, pasts)
+            except Problem as problem:
+                return error_response(str(problem.get_codes()), str(problem.detail), 409)
+            service.tell_of_change()
+            return json_response(describe(request, Viewer(match, host_id=match.host_id)), 201)
+
+        return self.ask_feed("pasts", create)
 
 
 class Plot(AtDesk):

@@ -22,6 +22,7 @@ of_a_desk = [
     path("watchlist/", desks.Watchlist.as_view()),
     path("watchlist/<str:symbol>/", desks.OneListing.as_view()),
     path("members/<int:number>/", desks.OneMember.as_view()),
+    path("matches/", desks.LiveMatches.as_view()),
     path("plot/", desks.Plot.as_view()),
     *board_routes(desks.AtDesk),
 ]

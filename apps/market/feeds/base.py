@@ -9,9 +9,10 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from apps.engine.history import Action
+from apps.engine.history import Action, Asset
 from apps.engine.money import PRICE_SCALE
 from apps.market.quotes import Floats
+from apps.market.symbols import IBOVESPA, describe_asset, is_b3_ticker
 
 BRASILIA = ZoneInfo("America/Sao_Paulo")
 MINUTE_S, DAY_S = 60, 86_400
@@ -68,6 +69,12 @@ class Feed:
 
     def __init__(self, stopping: threading.Event) -> None:
         self.stopping = stopping
+
+    @staticmethod
+    def asset(symbol: str, name: str) -> Asset | None:
+        """As a match knows it. None for what is not traded on B3."""
+        is_on_b3 = symbol == IBOVESPA or is_b3_ticker(symbol)
+        return describe_asset(symbol, None, name) if is_on_b3 else None
 
     def past(self, symbol: str) -> Past:
         raise NotImplementedError

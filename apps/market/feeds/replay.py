@@ -14,7 +14,7 @@ from django.utils.crypto import salted_hmac
 from msgspec.structs import replace
 
 from apps.engine.calendar import trading_days
-from apps.engine.history import Action, History
+from apps.engine.history import Action, Asset, History
 from apps.engine.money import MICROS_PER_CENT
 from apps.market.feeds.base import (
     BRASILIA,
@@ -46,6 +46,10 @@ now = time.time
 class ReplayFeed(Feed):
     starters = (INDEX.symbol, "BOIT4", "CAIP4", "MAPI3", "SACI3", "JACI3", "ELDR11")
     tells_actions = True
+
+    @staticmethod
+    def asset(symbol: str, name: str) -> Asset:
+        return _histories()[symbol].asset
 
     def past(self, symbol: str) -> Past:
         if symbol not in SYMBOLS:
