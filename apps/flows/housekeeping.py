@@ -1,0 +1,47 @@
+"""What every runner does by the clock. Each job is safe when several do it at once."""
+
+from django.db.models import QuerySet
+
+from apps.flows import bus, limits, orchestrator, rows, triggers
+from apps.flows.models import Document, Flow, Run
+
+AT_ONCE = 500
+LOOK_AGAIN_S = {Run.Status.RUNNING: orchestrator.OVERDUE_S, Run.Status.WAITING: 30}
+RESULT_KEPT_S = 600  # However busy the flow, a caller who got 408 or 202 has time to fetch it.
+
+
+def resend_overdue(now: float) -> None:
+    for status, again_s in LOOK_AGAIN_S.items():
+        overdue = Run.objects.filter(due_at__lte=now, status=status)
+        if found := dict(overdue.order_by("due_at").values_list("id", "flow_id")[:AT_ONCE]):
+            postponed = overdue.filter(id__in=found)
+            rows.commit(lambda: postponed.update(due_at=now + again_s))  # noqa: B023
+            for id, flow_id in found.items():
+                bus.send(orchestrator.job_for(id, flow_id))
+
+
+def fire_schedules(now: float) -> None:
+    """After an outage, a schedule fires once for all the times that it missed."""
+    for flow in Flow.objects.filter(fires_at__lte=now)[:AT_ONCE]:
+        triggers.fire_schedule(flow, now)
+
+
+def forget_old_runs(now: float) -> None:
+    awaited = Run.objects.filter(due_at__isnull=False).values("id")
+    for flow in Flow.objects.only("id"):
+        ended = flow.runs.exclude(parent__in=awaited)
+        old = now - limits.KEPT_DAYS * 86_400
+        _delete(ended.filter(created_at__lt=old, finished_at__lt=old))
+        times = flow.runs.order_by("-created_at").values_list("created_at", flat=True)
+        for last_kept in times[limits.KEPT_RUNS - 1 : limits.KEPT_RUNS]:
+            surplus = ended.filter(created_at__lt=last_kept, fingerprint="")
+            _delete(surplus.filter(finished_at__lt=now - RESULT_KEPT_S))
+    unused = Document.objects.filter(flows=None).exclude(pk__in=Run.objects.values("document"))
+    if digests := list(unused.values_list("pk", flat=True)[:AT_ONCE]):
+        rows.commit(Document.objects.filter(pk__in=digests, flows=None).delete)
+
+
+def _delete(runs: QuerySet[Run]) -> None:
+    """A few at a time, so that no order waits behind it."""
+    while ids := list(runs.values_list("id", flat=True)[:AT_ONCE]):
+        rows.commit(Run.objects.filter(id__in=ids).only("id").delete)

@@ -1,0 +1,116 @@
+"""Starting and ending runs, and telling whoever waits."""
+
+import hashlib
+import secrets
+import time
+from typing import Any
+
+import msgspec
+from django.db import IntegrityError
+from django.db.models import Value
+from django.db.models.functions import Concat
+from django.utils import translation
+from django.utils.crypto import salted_hmac
+from django.utils.translation import gettext as _
+
+from apps.flows import bus, rows
+from apps.flows.models import Flow, Run
+from apps.flows.state import State
+from apps.flows.values import Invalid, pack, shortened
+from apps.realtime.held import reply
+from apps.realtime.inbox import inbox
+
+TURN = "turn"
+OVERDUE_S = 5
+SENT_WITH_THE_REPLY_BYTES = 8000  # A larger result is read from its row.
+
+
+def run_id(flow: Flow, key: str = "") -> str:
+    """A key always gives the same id, so the primary key is what keeps it from acting twice."""
+    if not key:
+        return secrets.token_hex(16)
+    name = f"{flow.pk} {key}".encode(errors="replace")
+    return salted_hmac("flows.run", name, algorithm="sha256").hexdigest()[:32]
+
+
+def new_run(flow: Flow, inputs: Any, trigger: str, key: str = "") -> Run:
+    run = row_for(run_id(flow, key), flow, State(inputs, inputs, flow.language), trigger)
+    if key:
+        in_order = msgspec.json.encode(inputs, order="sorted")
+        run.fingerprint = hashlib.blake2b(in_order, digest_size=16).hexdigest()
+    return run
+
+
+def row_for(id: str, flow: Flow, state: State, trigger: str) -> Run:
+    now = time.time()
+    return Run(
+        id=id,
+        flow_id=flow.pk,
+        document_id=flow.document_id,
+        version=flow.version,
+        trigger=trigger,
+        status=Run.Status.RUNNING.value,
+        created_at=now,
+        due_at=now + OVERDUE_S,
+        state=state.packed(),
+    )
+
+
+def start(run: Run) -> Run:
+    """Commits it and sends its first step. If its key was used before, gives that run instead."""
+    try:
+        rows.commit(lambda: rows.add(run))
+    except IntegrityError:
+        return _join_first(run)
+    send(run)
+    return run
+
+
+def _join_first(again: Run) -> Run:
+    same = Run.objects.filter(id=again.id)
+    if again.reply_to:
+        strangers = same.filter(finished_at=None).exclude(reply_to__contains=again.reply_to)
+        also = Concat("reply_to", Value(f" {again.reply_to}"))
+        rows.commit(lambda: strangers.update(reply_to=also))
+    if (first := same.first()) is None:
+        raise Invalid(_("This flow was deleted."), "deleted")
+    if first.fingerprint != again.fingerprint:
+        raise Invalid(_("This key was already used with other inputs."), "idempotency_key_reused")
+    return first
+
+
+def job_for(id: str, flow_id: int) -> bus.Job:
+    return bus.Job(TURN, id, f"flow {flow_id}")
+
+
+def send(run: Run) -> None:
+    bus.send(job_for(run.id, run.flow_id))
+
+
+def end(run: Run, state: State, status: Run.Status, result: dict[str, Any]) -> None:
+    """Only changes the object."""
+    run.status, run.due_at, run.finished_at = status.value, None, time.time()
+    run.state, run.result = pack({"inputs": shortened(state.inputs)}), pack(result)
+
+
+def announce(run: Run, reply_to: str) -> None:
+    """After the commit that ended it."""
+    if run.parent:
+        bus.send(job_for(run.parent, run.flow_id))
+    result = run.result if len(run.result) <= SENT_WITH_THE_REPLY_BYTES else None
+    if inboxes := reply_to.split():
+        inbox.post([reply(each, run.id, result=result) for each in inboxes])
+
+
+def interrupt(id: str) -> None:
+    """Ends a run and those that it waits for. A step under way finishes, and is ignored."""
+    while (run := rows.find(Run, "id", id)) and not run.has_ended:
+        state = State.of(run.state)
+        with translation.override(state.language):
+            step = state.step(run.definition).id
+            error = {"step": step, "code": "interrupted", "message": _("The run was interrupted.")}
+        end(run, state, Run.Status.INTERRUPTED, {"error": error})
+        if (reply_to := rows.commit(lambda: rows.update(run))) is not None:
+            announce(run, reply_to)
+            for child in state.children.values():
+                interrupt(child)

@@ -1,0 +1,107 @@
+"""Game commands. Each takes what its REST endpoint takes, and goes the same way to the worker."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import msgspec
+from django.core.exceptions import PermissionDenied
+from django.utils.translation import gettext_lazy
+from rest_framework import serializers as fields
+from rest_framework.exceptions import ValidationError
+
+from apps.accounts.api import Problem, in_one_line
+from apps.flows import checks
+from apps.flows.checks import Field
+from apps.flows.steps.kinds import Call, Refused, attempts, kind
+from apps.flows.values import Invalid
+from apps.games import dispatch, instructions, shapes
+from apps.games.access import Role, Viewer
+from apps.games.api import serializers
+from apps.games.api.base import checked
+from apps.games.envelopes import Instruction
+from apps.games.frames import announce_ending
+
+if TYPE_CHECKING:
+    from apps.flows.models import Owner
+
+
+class Command(NamedTuple):
+    role: Role
+    instruction: Callable[[Viewer, Any], Instruction]
+    output: Callable[[Any], Any] = lambda reply: reply
+
+
+class OrderId(serializers.Strict):
+    id = fields.IntegerField(min_value=1, max_value=2**62)
+
+
+def place(viewer: Viewer, given: Any) -> Instruction:
+    seat, tickets = viewer.own_seat, serializers.read_tickets(given)
+    return instructions.PlaceOrders(seat.pk, seat.portfolio, tickets, isinstance(given, list))
+
+
+def cancel(viewer: Viewer, given: Any) -> Instruction:
+    seat = viewer.own_seat
+    return instructions.CancelOrder(seat.pk, seat.portfolio, checked(OrderId, given)["id"])
+
+
+def orders(reply: dict[str, Any]) -> Any:
+    """With their money as Decimal."""
+    if "results" in reply:
+        return [orders(each) for each in reply["results"]]
+    return msgspec.structs.asdict(msgspec.convert(reply, shapes.Order))
+
+
+COMMANDS = {
+    "order": Command(Role.SEAT, place, orders),
+    "cancel": Command(Role.SEAT, cancel, orders),
+    "start": Command(Role.HOST, lambda _, given: instructions.Start()),
+    "speed": Command(
+        Role.HOST, lambda _, given: instructions.SetSpeed(**checked(serializers.Speed, given))
+    ),
+    "step": Command(
+        Role.HOST, lambda _, given: instructions.Step(**checked(serializers.Step, given))
+    ),
+    "stop": Command(Role.HOST, lambda _, given: instructions.Stop()),
+}
+
+
+def permit(owner: Owner, match_id: int | None, fields: dict[str, Any]) -> None:
+    try:
+        owner.viewer(match_id).require(COMMANDS[fields["command"]].role)
+    except PermissionDenied as error:
+        raise Refused(error, "not_allowed") from None
+
+
+@kind(
+    "command",
+    gettext_lazy("Game command"),
+    {
+        "command": Field(checks.one_of(COMMANDS)),
+        "with": Field(checks.anything, {}, filled=True),
+        **attempts(dispatch.TIMEOUT_S, retries=2),
+    },
+    headline="command",
+    has_effect=True,
+    permit=permit,
+)
+def command(call: Call) -> Any:
+    """Under the step's key, so that it takes effect once however often the step is tried."""
+    viewer, chosen = call.viewer(), COMMANDS[call.fields["command"]]
+    try:
+        instruction = chosen.instruction(viewer, call.fields["with"])
+        reply = dispatch.call(
+            viewer.match,
+            instruction,
+            sender=viewer.name,
+            key=call.key,
+            timeout_s=call.fields["timeout"],
+        )
+    except ValidationError as error:
+        raise Refused(in_one_line(error)) from None
+    except Problem as problem:
+        failure = Refused if problem.status_code == 409 else Invalid
+        raise failure(problem.detail, str(problem.get_codes())) from None
+    if isinstance(instruction, instructions.Stop):
+        announce_ending(viewer.match.topic, "stopped")
+    return chosen.output(reply)
