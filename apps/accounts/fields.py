@@ -24,7 +24,7 @@ class NumberField(forms.DecimalField):
             return formats.number(value, self.decimal_places or len(str(value).partition(".")[2]))
         return value
 
-    def to_python(self, value: Any) -> Decimal | None:
+    def to_python(self, value: Any) -> Decimal | None:  # type: ignore[override]
         if value is None or not str(value).strip():
             return None
         parsed = formats.parse_number(str(value))

@@ -76,6 +76,7 @@ function revalue({ portfolio, standing }, quotes) {
   }
   if (!standing) return;
   portfolio.net_worth = standing.net_worth;
+  if (!Number(portfolio.fixed_income)) return;
   // Besides shares, only fixed income moves on a quiet day, so it is what remains of the net worth.
   const centsOf = (/** @type {string} */ name) => toUnits(portfolio[name], 2);
   const others =

@@ -19,6 +19,3 @@ on("click", "[data-pick]", (button) => {
   match.select(button.closest("[data-key]")?.getAttribute("data-key") ?? "");
   showView("chart");
 });
-
-if (match.state.seat)
-  await Promise.all([import("./panels.js"), import("./basket.js"), import("./sizes.js")]);

@@ -33,3 +33,21 @@ class Table:
 
 def wait_until_live(page):
     expect(page.locator("body")).to_have_attribute("data-connection", "live")
+    page.wait_for_load_state()
+
+
+def send_order(page, quantity, side="buy", kind="market", **prices):
+    """Through the ticket, in a wide window or on a phone."""
+    if page.locator(f"[data-trade={side}]").is_visible():
+        page.locator(f"[data-trade={side}]").click()
+    page.locator(f"#ticket [name=side][value={side}]").check()
+    page.locator("#order-type").select_option(kind)
+    for name, typed in {"quantity": quantity, **prices}.items():
+        page.locator(f"#ticket [name={name}]").fill(typed)
+    page.locator("#send").click()
+    expect(page.locator("#quantity")).to_have_value("")
+
+
+def wait_for_page(page, name):
+    page.wait_for_url(f"**/{name}/**")
+    wait_until_live(page)

@@ -41,7 +41,9 @@ class Browsers:
         )
         context.set_default_timeout(PATIENCE_MS)
         context.on("console", self._hear)
-        context.on("weberror", lambda event: self.problems.append(event.error.stack))
+        context.on(
+            "weberror", lambda event: self.problems.append(event.error.stack or event.error.message)
+        )
         self.contexts.append(context)
         page = context.new_page()
         page.goto(path)
