@@ -35,7 +35,12 @@ class Pages(BuildHookInterface):
         if not (root / "node_modules").is_dir():
             npm = shutil.which("npm") or "npm"  # On Windows it is npm.cmd.
             subprocess.run([npm, "ci", "--omit=dev"], cwd=root, check=True)
-        files = [root / "templates", root / "static", *root.glob("locale/**/*.mo")]
+        files = [
+            root / "templates",
+            root / "static",
+            root / "deploy/proxy.conf",
+            *root.glob("locale/**/*.mo"),
+        ]
         files += [path for pattern in FROM_NPM for path in root.glob(f"node_modules/{pattern}")]
         for path in files:
             build_data["force_include"][str(path)] = f"project/{path.relative_to(root).as_posix()}"

@@ -18,7 +18,7 @@ from benchmarks.harness import Figure
 from benchmarks.markets import random_histories, store_market
 from benchmarks.room import Room, period_of, serving
 from benchmarks.wire import Http, WebSocket
-from tests.backing import free_port
+from project.cluster.processes import free_port
 
 SOCKETS, ROUNDS = 1000, 15
 

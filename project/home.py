@@ -1,5 +1,7 @@
 """An embedded home prepares itself: no command asks the user to migrate first."""
 
+import sys
+
 import django
 from django.conf import settings
 from django.core.management import call_command
@@ -7,18 +9,38 @@ from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
-NEED_NO_TABLES = {"help", "version", "check", "migrate", "makemigrations", "showmigrations"}
+from project import backups
+
+NEED_NO_TABLES = {"help", "version", "check", "makemigrations", "showmigrations", "cluster"}
+MAKE_THEIR_OWN = {"migrate", "restore"}  # At scale, the operator says when.
 
 
 def prepare_for(arguments: list[str]) -> None:
-    if not arguments or arguments[0] in NEED_NO_TABLES or {"-h", "--help"} & set(arguments):
+    command = arguments[0] if arguments else "help"
+    if command in NEED_NO_TABLES or command.startswith("-") or {"-h", "--help"} & set(arguments):
         return
     django.setup()
-    if settings.EMBEDDED and has_pending_migrations():
-        with FileLock(settings.HOME / "migrate.lock"):
-            call_command("migrate", verbosity=0)
+    if not has_pending_migrations():
+        return
+    if not settings.EMBEDDED and command not in MAKE_THEIR_OWN:
+        sys.exit("The database is behind this version of Pregão. Run `pregao migrate` first.")
+    with FileLock(settings.HOME / "migrate.lock"):
+        if has_pending_migrations():
+            back_up_before_upgrading()
+            if command != "migrate":
+                call_command("migrate", verbosity=0)
 
 
 def has_pending_migrations() -> bool:
     executor = MigrationExecutor(connection)
     return bool(executor.migration_plan(executor.loader.graph.leaf_nodes()))
+
+
+def back_up_before_upgrading() -> None:
+    from apps.accounts import local_server
+
+    if settings.EMBEDDED and local_server.is_running():
+        sys.exit("An older Pregão is running on this home. Stop it, and try again.")
+    if MigrationExecutor(connection).loader.applied_migrations:
+        path = backups.back_up(backups.default_path("upgrade"))
+        print(f"Upgrading the database. It was first backed up to {path}", file=sys.stderr)

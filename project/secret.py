@@ -1,3 +1,5 @@
+"""The key that signs sessions and links, and encrypts flows' secrets."""
+
 from pathlib import Path
 from secrets import token_urlsafe
 
@@ -5,10 +7,14 @@ from filelock import FileLock
 
 
 def home_secret(home: Path) -> str:
-    """The key that signs sessions and links, made on first use."""
-    path = home / "secret.key"
+    """Made on first use."""
     with FileLock(home / "secret.lock"):
-        if not path.exists():
-            path.touch(mode=0o600)
-            path.write_text(token_urlsafe(50))
-        return path.read_text()
+        if not (home / "secret.key").exists():
+            store_secret(home, token_urlsafe(50))
+        return (home / "secret.key").read_text(encoding="utf-8")
+
+
+def store_secret(home: Path, key: str) -> None:
+    (draft := home / "secret.new").touch(mode=0o600)
+    draft.write_text(key, encoding="utf-8")
+    draft.replace(home / "secret.key")

@@ -84,11 +84,13 @@ def waiting_for_a_worker() -> list[int]:
     return list(unowned.values_list("id", flat=True))
 
 
-def fence_all(above_epoch: int, above_seq: int) -> None:
+def fence_all(ahead_by: int) -> None:
     """After rows were replaced under running workers. They let go, and their clients reload."""
     Match.objects.filter(status=Match.Status.RUNNING).update(status=Match.Status.PAUSED)
     Match.objects.exclude(lease_owner="").update(wake_at=timezone.now())
-    Match.objects.update(lease_epoch=above_epoch + 1, seq=above_seq + 2, lease_expires=0)
+    Match.objects.update(
+        lease_epoch=F("lease_epoch") + ahead_by, seq=F("seq") + ahead_by, lease_expires=0
+    )
 
 
 def reopen_all_paused() -> None:

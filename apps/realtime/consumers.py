@@ -166,6 +166,4 @@ class TopicConsumer(AsyncWebsocketConsumer):
 def is_own_origin(request: HttpRequest) -> bool:
     """Browsers send cookies with any site's socket, but always name that site."""
     host, origin = request.get_host(), request.headers.get("Origin")
-    return (
-        origin is None or urlsplit(origin).netloc == host or origin in settings.CSRF_TRUSTED_ORIGINS
-    )
+    return origin is None or urlsplit(origin).netloc == host or origin in settings.PUBLIC_ORIGINS
