@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from apps.flows import limits, validation, vault
+from apps.flows.bots import models as bot_models  # noqa: F401
 from apps.flows.definition import Definition
 from apps.flows.options import FlowOptions
 from apps.flows.values import Invalid

@@ -14,6 +14,7 @@ rest = [
 ]
 
 urlpatterns = [
+    path("", include("apps.flows.bots.urls")),
     # With or without the last slash: a webhook's sender does not follow a redirect.
     re_path(
         r"^flows/(?P<scope>public|internal|scheduler)/(?P<slug>[-a-zA-Z0-9_]+)(?:/(?P<path>.*))?$",
