@@ -1,8 +1,10 @@
 """Everything that an operator may set is an environment variable: see docs/operating.md."""
 
 import sys
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
+from urllib.parse import urlsplit
 
 import environ
 import platformdirs
@@ -24,7 +26,12 @@ REDIS_URL = env("REDIS_URL", default="")
 REDIS_PREFIX = env("PREGAO_REDIS_PREFIX", default="pregao")
 EMBEDDED = not REDIS_URL
 PUBLIC_URL = env("PREGAO_PUBLIC_URL", default="").rstrip("/")
+PUBLIC_ORIGINS = [PUBLIC_URL.lower()] if PUBLIC_URL else []  # Those of tunnels and proxies.
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.list("PREGAO_HOSTS", default=[])]
+ALLOWED_HOSTS += [urlsplit(each).hostname for each in PUBLIC_ORIGINS]
+# Whose X-Forwarded-For is believed, besides this computer's own.
+PROXIES = [ip_network(each.strip(), False) for each in env.list("PREGAO_PROXIES", default=[])]
+SECURE_PROXY_SSL_HEADER = ("PUBLIC_SCHEME", "https")  # Set by our middleware. No client can.
 # Private hosts, each with or without a port, that flows and notifications may call.
 OUTBOUND_ALLOWED = env("PREGAO_OUTBOUND_ALLOWED", default="").lower().replace(",", " ").split()
 # Databases that hosts' flows may read: PREGAO_FLOW_DATABASE_SCHOOL=postgres://… is "school".
@@ -51,6 +58,7 @@ if "runserver" in sys.argv:
     INSTALLED_APPS.insert(0, "daphne")  # Importing Twisted would slow every other command.
 
 MIDDLEWARE = [
+    "apps.accounts.proxy.public_origin_middleware",
     "django.middleware.security.SecurityMiddleware",
     "django.middleware.csp.ContentSecurityPolicyMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",

@@ -6,6 +6,8 @@ import ifaddr
 from django.conf import settings
 from django.http import HttpRequest
 
+from apps.accounts.public_link import public_link
+
 
 def lan_addresses() -> list[str]:
     """A home or school network first: those of containers and VPNs are seldom 192.168."""
@@ -16,8 +18,9 @@ def lan_addresses() -> list[str]:
 
 
 def share_on_lan(addresses: list[str], port: int) -> None:
-    settings.ALLOWED_HOSTS += addresses
-    settings.PUBLIC_URL = settings.PUBLIC_URL or f"http://{addresses[0]}:{port}"
+    with public_link.set_aside():
+        settings.ALLOWED_HOSTS += addresses
+        settings.PUBLIC_URL = settings.PUBLIC_URL or f"http://{addresses[0]}:{port}"
 
 
 def public_url(request: HttpRequest, path: str) -> str:

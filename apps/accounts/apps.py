@@ -8,6 +8,8 @@ class AccountsConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.accounts.ntfy import Sender
+        from apps.accounts.public_link import public_link
         from apps.realtime.runtime import runtime
 
         runtime.add_service("worker", Sender)
+        runtime.add_service("web", lambda: public_link)

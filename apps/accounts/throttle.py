@@ -8,6 +8,8 @@ from limits import parse
 from limits.storage import storage_from_string
 from limits.strategies import FixedWindowRateLimiter
 
+from apps.accounts.proxy import client_address
+
 
 class Limit:
     def __init__(self, name: str, rate: str) -> None:
@@ -32,4 +34,4 @@ def limiter() -> FixedWindowRateLimiter:
 
 
 def address_of(request: HttpRequest) -> str:
-    return request.META.get("REMOTE_ADDR", "")
+    return client_address(request)
