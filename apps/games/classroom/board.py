@@ -27,6 +27,7 @@ def board(scene: Scene, seats: Iterable[Seat]) -> shapes.Board:
         index=index(scene),
         question_id=pinned.questions,
         question=pinned.question,
+        question_is_current=pinned.asked_on_day == scene.game.day,
         announcement=pinned.announcement,
         headlines=headlines.in_every_language(scene) if has_news else [],
     )

@@ -1,7 +1,5 @@
 """Automatic pauses, questions for the class, and answers that stand as they were given."""
 
-import msgspec
-
 from apps.engine.records import Changes, Refusal
 from apps.games.access import Viewer
 from apps.games.classroom import shapes
@@ -42,7 +40,7 @@ class Pauses(DayHook):
 def ask(match: RunningMatch, text: str) -> shapes.Question:
     pinned, today = Pinned.of(match.row), match.game.today
     number = pinned.questions + 1
-    match.set_options(msgspec.structs.replace(pinned, questions=number, question=text))
+    match.set_options(Pinned(number, text, match.game.day, pinned.announcement))
     match.write(Question(match=match.row, number=number, date=today, text=text).save)
     return shapes.Question(number, match.scene.translator.date(today), text, [])
 

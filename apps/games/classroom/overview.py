@@ -61,4 +61,4 @@ def holdings(viewer: Viewer, portfolio: int) -> shapes.Holdings:
         raise Http404
     held = present.portfolio(Scene.read(match, portfolio), portfolio)
     members = [seat.nickname for seat in seats if seat.portfolio == portfolio]
-    return shapes.Holdings(standing, members, held.cash, held.positions)
+    return shapes.Holdings(standing, members, held.cash, held.fixed_income, held.positions)

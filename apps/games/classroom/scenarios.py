@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 from django.contrib.auth.models import User
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -174,6 +175,14 @@ def days_played(scenario: Scenario, at: date | int) -> int:
         return at
     assert scenario.period
     return len(trading_days(scenario.period[0], at)) - 1
+
+
+def presets_of(host: User) -> list[shapes.Preset]:
+    return [shapes.Preset(*row) for row in host.presets.order_by("name").values_list("id", "name")]
+
+
+def set_up_preset(preset: int, host: User) -> Match:
+    return NewMatch(data=get_object_or_404(host.presets, pk=preset).body).create_for(host)
 
 
 def save_preset(match: Match, host: User, name: str) -> Preset:

@@ -35,6 +35,7 @@ class Board(msgspec.Struct):
     index: Index | None
     question_id: int  # Of the latest. 0 before the first.
     question: str
+    question_is_current: bool  # No day has passed since.
     announcement: str
     headlines: list[dict[str, str]]  # Each by language.
 
@@ -81,6 +82,7 @@ class Holdings(msgspec.Struct):
     standing: shapes.Standing
     members: list[str]
     cash: Decimal
+    fixed_income: Decimal
     positions: list[shapes.Position]
 
 

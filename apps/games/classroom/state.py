@@ -21,6 +21,7 @@ class Pinned(Options, frozen=True):
     section = "_pinned"
     questions: int = 0
     question: str = ""
+    asked_on_day: int = -1  # The row of the market.
     announcement: str = ""
 
 

@@ -38,9 +38,7 @@ class RiskAdjusted:
         self.days = grown(self.days + 1, len(growths))
         self.sums = grown(self.sums + excess, len(growths))
         self.squares = grown(self.squares + excess**2, len(growths))
-        self.last = grown(
-            growths[:known], len(growths), 1
-        )  # A first day's costs count in the next.
+        self.last = grown(growths[:known], len(growths), 1)  # A first day counts in the next.
 
     def scores(self) -> Floats:
         deviations = (self.squares - self.sums**2 / self.days.clip(min=1)).clip(min=0)

@@ -37,11 +37,8 @@ def render_home(request: HttpRequest, status: int = 200, **more: Any) -> HttpRes
     context = {"seats": seats.select_related("match").order_by("-id"), **more}
     if request.user.is_authenticated:
         players = Count("seats", filter=Q(seats__removed=False))
-        hosted = (
-            Match.objects.filter(host=request.user, listed=True)
-            .annotate(players=players)
-            .order_by("-id")
-        )
+        own = Q(host=request.user) | Q(pk__in=request.user.cohosted.values("pk"))
+        hosted = Match.objects.filter(own, listed=True).annotate(players=players).order_by("-id")
         pages = Paginator(hosted.select_related("market"), MATCHES_PER_PAGE)
         context["matches"] = pages.get_page(request.GET.get("page"))
     return render(request, "games/home.html", context, status=status)
@@ -81,7 +78,7 @@ def create(request: HttpRequest, form: NewMatchForm, sections: list[Section]) ->
 
 
 @require_POST
-@match_page(Role.HOST)
+@match_page(Role.OWNER)
 def delete(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     delete_match(viewer.match)
     messages.success(request, _("The match was deleted."))

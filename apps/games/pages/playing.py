@@ -27,7 +27,8 @@ ONLY_THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 @match_page()
 def front_door(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     """Leads to the page for the moment that the match is in."""
-    pages = {Match.Status.LOBBY: "match_lobby", Match.Status.ENDED: "match_results"}
+    ending = "match_reveal" if viewer.match.setup.rules.blind else "match_results"
+    pages = {Match.Status.LOBBY: "match_lobby", Match.Status.ENDED: ending}
     return redirect(pages.get(Match.Status(viewer.match.status), "match_trade"), viewer.match.pk)
 
 

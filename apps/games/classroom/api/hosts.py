@@ -19,7 +19,6 @@ from apps.games import dispatch, snapshot
 from apps.games import shapes as core
 from apps.games.access import Role, Viewer, audience_token
 from apps.games.api.base import MatchView, checked
-from apps.games.api.serializers import NewMatch
 from apps.games.classroom import overview, roster, scenarios, shapes, talk, turns
 from apps.games.classroom.api import serializers
 from apps.games.classroom.options import Room
@@ -219,14 +218,10 @@ class ScenarioMatches(APIView):
         return created(request, scenarios.set_up(key, cast(User, request.user)))
 
 
-def presets_of(host: User) -> list[shapes.Preset]:
-    return [shapes.Preset(*row) for row in host.presets.order_by("name").values_list("id", "name")]
-
-
 class Presets(APIView):
     @contract(Page[shapes.Preset])
     def get(self, request: Request) -> HttpResponse:
-        return json_response(Page(presets_of(cast(User, request.user))))
+        return json_response(Page(scenarios.presets_of(cast(User, request.user))))
 
 
 class OnePreset(APIView):
@@ -240,6 +235,4 @@ class PresetMatches(APIView):
     @contract(core.Match, status=201)
     def post(self, request: Request, preset: int) -> HttpResponse:
         """Creates a match from the preset. A drawn period is drawn anew."""
-        host = cast(User, request.user)
-        body = get_object_or_404(host.presets, pk=preset).body
-        return created(request, NewMatch(data=body).create_for(host))
+        return created(request, scenarios.set_up_preset(preset, cast(User, request.user)))
