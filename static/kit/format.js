@@ -51,6 +51,7 @@ export const weekday = dates({ weekday: "long" });
 export const formats = {
   text: (value) => String(value ?? ""),
   number,
+  decimal,
   money,
   price,
   short_price: shortPrice,
