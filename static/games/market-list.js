@@ -61,6 +61,14 @@ function goTo(button) {
 
 match.draw(paint);
 search.addEventListener("input", paint);
+list.addEventListener("click", () => {
+  search.value = "";
+  // After the click has reached whoever selects the symbol.
+  requestAnimationFrame(() => {
+    paint();
+    list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
+  });
+});
 search.addEventListener("click", () => showView("market"));
 sort.addEventListener("change", paint);
 search.addEventListener("keydown", (event) => {

@@ -93,7 +93,8 @@ class Ticket extends Emitter {
     send.classList.toggle("buy", side === "buy");
     send.classList.toggle("sell", side === "sell");
     show(one("#held"), match.position()?.quantity ?? 0, "number");
-    for (const name in PRICES) this.form[name].placeholder = shortPrice(match.quote()?.close);
+    const now = text("price_now", { price: shortPrice(match.quote()?.close) });
+    for (const name in PRICES) this.form[name].placeholder = now;
   }
 
   changed() {

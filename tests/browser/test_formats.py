@@ -2,7 +2,8 @@ from tests.accounts.test_formats import CASES
 
 RUN = """async ({written, typed}) => {
   const {formats, parseNumber} = await import("/static/kit/format.js");
-  return [written.map(([style, value]) => formats[style](value)), typed.map(([text]) => parseNumber(text))];
+  const texts = written.map(([style, value]) => formats[style](value));
+  return [texts, typed.map(([text]) => parseNumber(text))];
 }"""
 
 
