@@ -96,7 +96,7 @@ class Piece:
 
     def spans(self, day: date) -> bool:
         """Whether there are bars on both sides of an event with this ex-date."""
-        return 0 < self.row_of(day) < len(self.days)
+        return self.days.item(0) < day <= self.days.item(-1)
 
 
 @dataclass(slots=True)

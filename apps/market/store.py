@@ -16,7 +16,7 @@ from apps.engine.history import PAYOUTS, AssetKind, History
 from apps.market.findings import DataError
 from apps.market.models import Download, Market, Series
 from apps.market.packing import RateSeries, Value, pack
-from apps.market.quotes import ONE_DAY, next_trading_day
+from apps.market.quotes import ONE_DAY, Basis, next_trading_day
 
 # A version that was just replaced may be about to be pinned by a match that is being created.
 GRACE = timedelta(minutes=10)
@@ -160,11 +160,16 @@ def _fair_start(market: Market, first: date, last: date) -> date:
     return start if first < start < last else first
 
 
+def ending_early(tradable: Sequence[Series], last: date) -> list[Series]:
+    return [row for row in tradable if (last - row.last_day).days >= 30]
+
+
 def _some_left(tradable: Sequence[Series], last: date) -> bool:
-    """Where most symbols stop on one day, it is their files that end."""
+    """A stray short file proves nothing, nor do most symbols stopping on one day."""
     ends = Counter(row.last_day for row in tradable)
-    return any(
-        (last - day).days >= 30 and count <= len(tradable) / 2 for day, count in ends.items()
+    left = [row for row in ending_early(tradable, last) if ends[row.last_day] <= len(tradable) / 2]
+    return len(left) >= len(tradable) / 20 or any(
+        row.about.get("basis") == Basis.RAW for row in left
     )
 
 

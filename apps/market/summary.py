@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import date, timedelta
 
+from django.utils.text import Truncator
 from django.utils.translation import gettext, gettext_lazy, ngettext
 
 from apps.accounts import formats
@@ -11,6 +12,7 @@ from apps.engine.history import PAYOUTS, ActionKind, AssetKind, History
 from apps.market.importing import Plan
 from apps.market.models import Market, Series
 from apps.market.quotes import Basis
+from apps.market.store import ending_early
 
 RATE_LABELS = {
     "cdi": "CDI",
@@ -95,6 +97,12 @@ def warnings(market: Market, rows: Sequence[Series]) -> Iterator[str]:
         return
     if market.survivors_only:
         yield str(SURVIVORS)
+    if early := ending_early([row for row in rows if row.is_tradable], market.last_day):
+        message = gettext(
+            "Prices that end early count as a delisting, paid at the last close: %(names)s."
+        )
+        names = Truncator(", ".join(sorted(row.key for row in early))).words(10)
+        yield message % {"names": names}
     tradable = [row.about for row in rows if row.is_tradable]
     unpaid = [each for each in tradable if not each["payouts"] and each.get("basis") != Basis.TOTAL]
     if len(unpaid) > len(tradable) / 2:

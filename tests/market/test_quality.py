@@ -9,6 +9,7 @@ from django.core.management import CommandError, call_command
 from apps.market import archive, catalogue, importing, store
 from apps.market.findings import DataError
 from apps.market.models import Market, Series
+from apps.market.summary import coverage
 from tests.market import sources
 from tests.market.sources import bring, codes, invent, loaded, plain_csv, stored
 
@@ -130,6 +131,16 @@ def test_a_market_is_of_survivors_until_a_company_leaves():
     assert catalogue.find_market("m").survivors_only
     bring({"COTAHIST.TXT": sources.cotahist(invent("FALI3", last=date(2021, 9, 30)))})
     assert not catalogue.find_market("m").survivors_only
+
+
+def test_one_short_file_among_many_is_named_and_leaves_the_label():
+    whole = plain_csv(invent())
+    bring(
+        {f"AB{letter}D3.csv": whole for letter in "ABCDEFGHIJKLMNOPQRST"}
+        | {"CURT3.csv": "".join(LINES)}
+    )
+    assert catalogue.find_market("m").survivors_only
+    assert "paid at the last close: CURT3." in coverage("m")
 
 
 def test_an_archive_carries_the_same_versions():

@@ -32,7 +32,7 @@ from apps.market.symbols import check_symbol_count, clean_symbol, guess_kind
 type Records = NDArray[np.uint8]
 
 WIDTH = 245
-BLOCK_BYTES = 2**21
+BLOCK_BYTES = 32 * (WIDTH + 1) * (WIDTH + 2)  # Whole lines, with either line ending.
 MOST_LINES_A_BLOCK = 3 * BLOCK_BYTES // WIDTH
 # B3's layout counts from 1, and these slices from 0.
 RECORD_TYPE, DATE, BDI, TICKER = slice(0, 2), slice(2, 10), slice(10, 12), slice(12, 24)
@@ -65,7 +65,9 @@ def read_cotahist(stream: IO[bytes], only: frozenset[str] = frozenset()) -> Batc
 
 def _blocks(stream: IO[bytes]) -> Iterator[Records]:
     """Whole lines, one a row."""
-    while block := stream.read(BLOCK_BYTES) + stream.readline(1024):
+    while block := stream.read(BLOCK_BYTES):
+        if not block.endswith(b"\n"):
+            block += stream.readline(1024)
         block = block.removeprefix(b"\xef\xbb\xbf")
         stride = block.find(b"\n") + 1
         if stride in (WIDTH + 1, WIDTH + 2) and len(block) % stride == 0:

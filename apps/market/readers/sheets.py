@@ -45,7 +45,7 @@ def csv_rows(text: str) -> Rows:
 def _sharing_cells(rows: Iterable[list[str]]) -> Rows:
     """A long table repeats its dates, symbols and prices: one string for each saves memory."""
     share = dict[str, str]().setdefault
-    return [list(map(share, row, row)) for row in rows]
+    return [list(map(share, row, row, strict=True)) for row in rows]
 
 
 def _from_one_column(rows: Rows) -> Rows:

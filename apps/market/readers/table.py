@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import zip_longest
+from operator import itemgetter
 
 import numpy as np
 from django.utils.translation import gettext
@@ -141,7 +142,7 @@ def tables(rows: Rows, file: str, options: Options, ends_well: bool = True) -> l
         roles[roles.index("time") if "time" in roles else 0] = "date"
     key = roles.index("date" if "date" in roles else "last_with")
     body, lines, findings = _body(rows, start, len(names), key, ends_well)
-    columns = list(zip(*body, strict=True)) or [()] * len(names)
+    columns = [list(map(itemgetter(index), body)) for index in range(len(names))]
     headers = " ".join(map(fold, names))
     found = []
     for ticker in dict.fromkeys(filter(None, tickers)) or [""]:
@@ -212,7 +213,7 @@ def _body(
     """Leaves out blank rows, repeated headers, notes and a last row that was cut."""
     body = rows[start:]
     lines = np.arange(start + 1, len(rows) + 1)
-    odd = [i for i, row in enumerate(body) if len(row) != width or not row[key][:1].isdecimal()]
+    odd = _odd_rows(body, width, key)
     last = next((i for i in reversed(range(len(body))) if any(body[i])), -1)
     dropped, notes, findings = [], [], []
     for index in odd:
@@ -237,6 +238,15 @@ def _body(
             np.delete(lines, dropped),
         )
     return body, lines, findings + [Finding.at("not_data", notes)] * bool(notes)
+
+
+def _odd_rows(body: Rows, width: int, key: int) -> list[int]:
+    """Those of another width, or whose date does not begin with a digit. Most tables have none."""
+    if set(map(len, body)) == {width}:
+        keys = list(map(itemgetter(key), body))
+        if min(keys) >= "0" and max(keys) < ":":
+            return []
+    return [i for i, row in enumerate(body) if len(row) != width or not row[key][:1].isdecimal()]
 
 
 def _is_broken_row(row: list[str], key: int) -> bool:
