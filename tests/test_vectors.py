@@ -86,8 +86,8 @@ def test_fixed_income(given, expected):
     deposit, du = Deposit(1, terms, start, cents(given["principal"])), expected["banking_days"]
     factor, period_rates = None, list(rates.cdi.values())
     if product is Product.POUPANCA:
-        months = deposits.savings_balances(deposit, desk.indexes, end)[:-1]
-        period_rates = [desk.indexes.savings_yield(d, start >= NEW_SAVINGS_RULE) for d, _ in months]
+        periods = list(rates.tr)[: deposits.anniversaries(deposit, ordinals(end)).item()]
+        period_rates = [desk.indexes.savings_yield(d, start >= NEW_SAVINGS_RULE) for d in periods]
     else:
         [scaled], scale = desk.factors.over(terms.indexer, terms.rate, start, np.array([int(du)]))
         factor = Decimal(int(scaled)) / scale

@@ -17,6 +17,7 @@ WORLD_CUP_OPENING = date(2014, 6, 12)
 TRADED_ON_A_CITY_HOLIDAY = {date(2020, 7, 9), date(2020, 11, 20)}
 NOVEMBER_20_WAS_ANNOUNCED = date(2023, 12, 26)
 SHARES_SETTLE_IN_TWO_DAYS = date(2019, 5, 27)
+EPOCH = date(1970, 1, 1).toordinal()  # Of numpy's dates.
 FIRST_ORDINAL = date(FIRST_YEAR, 1, 1).toordinal()
 
 type Days = NDArray[np.datetime64]

@@ -55,7 +55,7 @@ def redeem_deposit(game: Game, portfolio: Portfolio, missing_cents: int) -> bool
     """The oldest liquid one."""
     for deposit, payout in deposit_values(game, portfolio):
         if deposit.is_liquid(game.today):
-            gross = -(-missing_cents * payout.gross_cents // payout.net_cents)
+            gross = -(-missing_cents * payout.gross_cents // max(1, payout.net_cents))
             banking.redeem(game, portfolio, deposit, gross)
             return True
     return False

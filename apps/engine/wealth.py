@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from apps.engine.fixed_income import deposits, holdings
 from apps.engine.fixed_income.deposits import Deposit, Payout
 from apps.engine.fixed_income.holdings import Holding
@@ -34,14 +36,19 @@ def deposit_values(game: Game, portfolio: Portfolio) -> list[tuple[Deposit, Payo
 def bond_values(game: Game, portfolio: Portfolio) -> list[tuple[Holding, Payout]]:
     if not portfolio.bonds:
         return []
-    rules, today = game.rules, slice(game.day, game.day + 1)
-    tables = holdings.values(
-        game.market.desk, portfolio.bonds, today, taxed=rules.taxes, costs=rules.costs
-    )
-    return [
-        (holding, Payout(sum(lot.cost_cents for lot in holding.lots), *table[:, 0].tolist()))
-        for holding, table in zip(portfolio.bonds, tables, strict=True)
-    ]
+    desk, today, values = game.market.desk, slice(game.day, game.day + 1), []
+    fees = holdings.custody_marks(desk, portfolio.bonds, today)
+    for holding, fee in zip(portfolio.bonds, fees, strict=True):
+        marks = [
+            holdings.lot_marks(desk, holding.bond, *each, today, game.rules.taxes)
+            for each in holdings.stacked(holding.lots)
+        ]
+        cost, (gross, iof, ir) = (
+            sum(lot.cost_cents for lot in holding.lots),
+            np.sum(marks, axis=0)[:, 0].tolist(),
+        )
+        values.append((holding, Payout(cost, gross, iof, ir, fee.item() * game.rules.costs)))
+    return values
 
 
 def position_values(game: Game, portfolio: Portfolio) -> dict[str, int]:

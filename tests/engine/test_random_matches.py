@@ -93,7 +93,7 @@ class Auditor:
 @pytest.mark.parametrize("seed", range(30))
 def test_any_match_balances_and_stores_all_that_changes(seed):
     (game, rng), auditor = random_game(seed), Auditor()
-    for command in play(game, rng):
+    for _ in play(game, rng):
         auditor.check(game)
         portfolio = game.portfolios[rng.randrange(3)]
         if game.day % 3 == 0:

@@ -99,6 +99,8 @@ def buy(game: Game, portfolio: Portfolio, order: BondOrder, quote: Quote) -> Non
     if holding is None:
         holding = Holding(order.id, order.bond, [], game.today, game.today)
         portfolio.bonds.append(holding)
+    else:
+        accrue_custody(game, portfolio, game.today)  # So that no valuation sums years of it.
     cost = pricing.amount_cents(hundredths, quote.buy_cents)
     holding.lots.append(Lot(game.today, hundredths, cost))
     game.touch(portfolio)

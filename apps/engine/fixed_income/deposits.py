@@ -12,9 +12,9 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from apps.engine.calendar import add_months, banking_number, banking_numbers, in_force
+from apps.engine.calendar import EPOCH, add_months, banking_number, banking_numbers, in_force
 from apps.engine.fixed_income.factors import Factors, Indexer, exact_product
-from apps.engine.fixed_income.indexes import NEW_SAVINGS_RULE, Indexes
+from apps.engine.fixed_income.indexes import NEW_SAVINGS_RULE
 from apps.engine.history import Integers
 from apps.engine.tax.redemption import LAST_FLAT_DAY, withhold
 
@@ -124,26 +124,29 @@ def pays_iof(product: Product, day: date) -> bool:
     return product is not Product.POUPANCA
 
 
-def savings_balances(deposit: Deposit, indexes: Indexes, until: date) -> list[tuple[date, int]]:
-    """The balance on each anniversary, the first period's start included."""
+def savings_start(deposit: Deposit) -> date:
+    """Its anniversaries fall on this day of each later month."""
     day = deposit.rebased_on or deposit.start
-    if day.day > 28:
-        day = add_months(day.replace(day=1), 1)
-    balances = [(day, deposit.principal_cents)]
-    while (anniversary := add_months(day, 1)) <= until:
-        balance = balances[-1][1]
-        balance += int(balance * indexes.savings_yield(day, deposit.start >= NEW_SAVINGS_RULE))
-        balances.append((day := anniversary, balance))
-    return balances
+    return add_months(day.replace(day=1), 1) if day.day > 28 else day
+
+
+def anniversaries(deposit: Deposit, days: Integers) -> Integers:
+    """How many have passed on each day."""
+    start = savings_start(deposit)
+    months = (days - (EPOCH + start.day - 1)).astype("M8[D]").astype("M8[M]").astype(np.int64)
+    return np.maximum(months - (12 * (start.year - 1970) + start.month - 1), 0)
 
 
 def gross_values(deposit: Deposit, factors: Factors, days: Integers) -> Integers:
     """`days` are ordinals in rising order."""
     terms = deposit.terms
     if terms.indexer is Indexer.SAVINGS:
-        steps = savings_balances(deposit, factors.indexes, date.fromordinal(days[-1]))
-        passed = np.searchsorted([day.toordinal() for day, _ in steps[1:]], days, "right")
-        return np.array([balance for _, balance in steps])[passed]
+        opening = (
+            deposit.principal_cents,
+            savings_start(deposit),
+            deposit.start >= NEW_SAVINGS_RULE,
+        )
+        return factors.savings(*opening, anniversaries(deposit, days))
     dus = (banking_numbers(days) - banking_number(deposit.start)).astype(np.int64)
     run, scale = factors.over(terms.indexer, terms.rate, deposit.start, dus)
     return (exact_product(run, deposit.principal_cents) // scale).astype(np.int64)
@@ -188,7 +191,8 @@ def redeem(
         return whole
     if deposit.terms.indexer is Indexer.SAVINGS:
         # A month pays on its lowest balance, so what stays counts as there since the anniversary.
-        deposit.rebased_on = savings_balances(deposit, factors.indexes, day)[-1][0]
+        passed = anniversaries(deposit, ordinals(day)).item()
+        deposit.rebased_on = add_months(savings_start(deposit), passed)
         deposit.principal_cents = whole.gross_cents - gross_cents
         return Payout(gross_cents, gross_cents)
     principal = -(-deposit.principal_cents * gross_cents // whole.gross_cents)

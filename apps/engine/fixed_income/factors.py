@@ -67,6 +67,7 @@ class Factors:
         self.indexes = indexes
         self._cdi_block = lru_cache(8192)(self._compute_cdi_block)
         self._ipca_block = lru_cache(4096)(self._compute_ipca_block)
+        self._savings_block = lru_cache(8192)(self._compute_savings_block)
 
     def over(
         self, indexer: Indexer, rate: Decimal, start: date, dus: Integers
@@ -83,6 +84,20 @@ class Factors:
         assert indexer is Indexer.IPCA
         inflation = _pick(lambda block: self._ipca_block(start, block)[0], dus)
         return exact_product(inflation, fixed), E17
+
+    def savings(self, cents: int, start: date, new_rule: bool, months: Integers) -> Integers:
+        """Poupança truncates its balance each month, so this gives balances and not factors."""
+        return _pick(lambda block: self._savings_block(cents, start, new_rule, block)[0], months)
+
+    def _compute_savings_block(
+        self, cents: int, start: date, new_rule: bool, block: int
+    ) -> tuple[Sequence[int], int]:
+        balance = self._savings_block(cents, start, new_rule, block - 1)[1] if block else cents
+        balances = array("q")
+        for month in range(block * BLOCK_DAYS, (block + 1) * BLOCK_DAYS):
+            balances.append(balance)
+            balance += int(balance * self.indexes.savings_yield(add_months(start, month), new_rule))
+        return balances, balance
 
     def _of_cdi(self, share: Decimal, start: date, dus: Integers) -> Integers:
         first, millionths = banking_number(start), int(share * 10**6)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from datetime import date
+from itertools import accumulate
 
 import msgspec
 import numpy as np
@@ -60,36 +61,45 @@ class BondOrder(msgspec.Struct, frozen=True, omit_defaults=True):
     forced: bool = False
 
 
+def stacked(lots: list[Lot]) -> Iterator[tuple[int, Lot]]:
+    """Each lot after the hundredths before it, since an amount is truncated only as a whole."""
+    return zip(accumulate((lot.hundredths for lot in lots), initial=0), lots, strict=False)
+
+
 def lot_values(
-    desk: Desk, bond: Bond, lots: list[Lot], prices: Integers, ends: Integers, taxed: bool
-) -> Iterator[tuple[Integers, Integers, Integers]]:
-    """Each lot's gross, IOF and IR, at those prices and days of settlement (ordinals)."""
-    counted, before = 0, np.zeros(len(prices), np.int64)
-    for lot in lots:
-        counted += lot.hundredths
-        total = pricing.amount_cents(counted, prices)
-        gross, before, old_gain = total - before, total, 0
-        if lot.settled_on <= LAST_FLAT_DAY < date.fromordinal(ends[-1]):
-            old_price = desk.treasury.quote(bond, desk.days[desk.day_of(LAST_FLAT_DAY)]).sell_cents
-            old_gain = pricing.amount_cents(lot.hundredths, old_price) - lot.cost_cents
-        taxes = withhold(
-            lot.cost_cents,
-            gross,
-            lot.settled_on,
-            ends,
-            iof=taxed,
-            ir=taxed,
-            gain_through_2004=old_gain,
-        )
-        yield gross, *taxes
+    desk: Desk, bond: Bond, before: int, lot: Lot, prices: Integers, ends: Integers, taxed: bool
+) -> Integers:
+    """Rows of gross, IOF and IR, at those prices and days of settlement (ordinals)."""
+    gross = pricing.amount_cents(before + lot.hundredths, prices) - pricing.amount_cents(
+        before, prices
+    )
+    start, old_gain = lot.settled_on, 0
+    if start <= LAST_FLAT_DAY < date.fromordinal(ends[-1]):
+        old_price = desk.treasury.quote(bond, desk.days[desk.day_of(LAST_FLAT_DAY)]).sell_cents
+        old_gain = pricing.amount_cents(lot.hundredths, old_price) - lot.cost_cents
+    taxes = withhold(
+        lot.cost_cents, gross, start, ends, iof=taxed, ir=taxed, gain_through_2004=old_gain
+    )
+    return np.array([gross, *taxes])
 
 
 def sale(
     desk: Desk, bond: Bond, lots: list[Lot], price_cents: int, settlement: date, taxed: bool
 ) -> Payout:
     prices, ends = np.array([price_cents]), np.array([settlement.toordinal()])
-    amounts = np.sum(list(lot_values(desk, bond, lots, prices, ends, taxed)), axis=0)
-    return Payout(sum(lot.cost_cents for lot in lots), *amounts[:, 0].tolist())
+    amounts = [lot_values(desk, bond, *each, prices, ends, taxed) for each in stacked(lots)]
+    return Payout(sum(lot.cost_cents for lot in lots), *np.sum(amounts, axis=0)[:, 0].tolist())
+
+
+def lot_marks(desk: Desk, bond: Bond, before: int, lot: Lot, rows: slice, taxed: bool) -> Integers:
+    """As `lot_values`, at the selling prices of those market days."""
+    prices, ends = desk.sell_prices(bond, rows), desk.sale_settlements[rows]
+    marks = lot_values(desk, bond, before, lot, prices, ends, taxed)
+    if desk.days[rows.start] <= lot.bought_on:
+        # On its first day the selling price may hold a coupon that the lot was bought without.
+        unearned = (desk.ordinals[rows] <= lot.bought_on.toordinal()) & (marks[0] > lot.cost_cents)
+        marks[:, unearned] = [[lot.cost_cents], [0], [0]]
+    return marks
 
 
 def accrued_units(desk: Desk, holdings: list[Holding], ends: Integers) -> list[Integers]:
@@ -123,19 +133,7 @@ def daily_values(desk: Desk, holding: Holding, days: Integers) -> Integers:
     return values
 
 
-def values(
-    desk: Desk, holdings: list[Holding], rows: slice, *, taxed: bool, costs: bool
-) -> list[Integers]:
-    """For each holding, rows of gross, IOF, IR and custody, with a column for each market day."""
-    days, ends = desk.ordinals[rows], desk.sale_settlements[rows]
-    tables = []
-    for holding, units in zip(holdings, accrued_units(desk, holdings, days), strict=True):
-        table, prices = np.zeros((4, len(days)), np.int64), desk.sell_prices(holding.bond, rows)
-        amounts = lot_values(desk, holding.bond, holding.lots, prices, ends, taxed)
-        for lot, (gross, iof, ir) in zip(holding.lots, amounts, strict=True):
-            # On its first day the selling price may hold a coupon that the lot was bought without.
-            unearned = (days <= lot.bought_on.toordinal()) & (gross > lot.cost_cents)
-            table[:3] += np.where(unearned, [[lot.cost_cents], [0], [0]], [gross, iof, ir])
-        table[3] = units // custody.UNITS_PER_CENT * costs
-        tables.append(table)
-    return tables
+def custody_marks(desk: Desk, holdings: list[Holding], rows: slice) -> list[Integers]:
+    """What each holding owes on those market days."""
+    accrued = accrued_units(desk, holdings, desk.ordinals[rows])
+    return [units // custody.UNITS_PER_CENT for units in accrued]

@@ -3,10 +3,17 @@
 A run is worked out at once and then only read, so a day that passes costs one array lookup.
 """
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
+from msgspec.msgpack import encode
 
 from apps.engine.fixed_income import deposits, holdings
+from apps.engine.fixed_income.deposits import Deposit
 from apps.engine.fixed_income.desk import Desk
+from apps.engine.fixed_income.holdings import Lot
+from apps.engine.fixed_income.treasury import Bond
 from apps.engine.history import Integers
 from apps.engine.records import Portfolio
 from apps.engine.rules import Rules
@@ -17,39 +24,50 @@ RUN_DAYS = 256
 class Marks:
     def __init__(self, desk: Desk, rules: Rules, rows: slice) -> None:
         self.desk, self.rules, self.rows = desk, rules, rows
-        self._parts: dict[int, dict[object, Integers]] = {}
+        self._deposits: dict[int, dict[Any, Integers]] = {}
+        self._lots: dict[int, dict[Any, Integers]] = {}
+        self._seen: dict[int, bytes] = {}
 
     def changed(self, portfolio: Portfolio) -> Integers | None:
         """The net values over the run, or None if they are the same as when last asked."""
-        known = self._parts.get(portfolio.number, {})
-        keys: list[object] = [
-            (each.id, each.principal_cents, each.rebased_on, each.terms)
-            for each in portfolio.deposits
-        ]
-        if portfolio.bonds:
-            keys.append(
-                tuple(
-                    (each.bond, each.custody_from, each.custody_units, *each.lots)
-                    for each in portfolio.bonds
-                )
-            )
-        if keys == list(known):
+        number, state = portfolio.number, encode((portfolio.deposits, portfolio.bonds))
+        if state == self._seen.get(number):
             return None
-        parts = self._parts[portfolio.number] = {
-            key: known[key] if key in known else self._part(portfolio, index)
-            for index, key in enumerate(keys)
+        self._seen[number] = state
+        held = {
+            (d.terms, d.start, d.principal_cents, d.rebased_on, d.id): (d,)
+            for d in portfolio.deposits
         }
-        return sum(parts.values(), np.zeros(self.rows.stop - self.rows.start, np.int64))
+        lots = {
+            (holding.bond, *each): (holding.bond, *each)
+            for holding in portfolio.bonds
+            for each in holdings.stacked(holding.lots)
+        }
+        self._deposits[number] = reuse(self._deposits.get(number, {}), held, self._deposit)
+        self._lots[number] = reuse(self._lots.get(number, {}), lots, self._lot)
+        total = np.zeros(self.rows.stop - self.rows.start, np.int64)
+        for part in (*self._deposits[number].values(), *self._lots[number].values()):
+            total += part
+        if portfolio.bonds and self.rules.costs:
+            total -= sum(holdings.custody_marks(self.desk, portfolio.bonds, self.rows))
+        return total
 
-    def _part(self, portfolio: Portfolio, index: int) -> Integers:
-        """One deposit, or after the last of them all the bonds."""
-        desk, taxed = self.desk, self.rules.taxes
-        if index < len(portfolio.deposits):
-            days = desk.ordinals[self.rows]
-            gross, iof, ir = deposits.values(portfolio.deposits[index], desk.factors, days, taxed)
-            return gross - iof - ir
-        tables = holdings.values(
-            desk, portfolio.bonds, self.rows, taxed=taxed, costs=self.rules.costs
+    def _deposit(self, deposit: Deposit) -> Integers:
+        days = self.desk.ordinals[self.rows]
+        gross, iof, ir = deposits.values(deposit, self.desk.factors, days, self.rules.taxes)
+        return gross - iof - ir
+
+    def _lot(self, bond: Bond, before: int, lot: Lot) -> Integers:
+        gross, iof, ir = holdings.lot_marks(
+            self.desk, bond, before, lot, self.rows, self.rules.taxes
         )
-        gross, iof, ir, fee = np.sum(tables, axis=0)
-        return gross - iof - ir - fee
+        return gross - iof - ir
+
+
+def reuse(
+    known: dict[Any, Integers],
+    wanted: dict[Any, tuple[Any, ...]],
+    work_out: Callable[..., Integers],
+) -> dict[Any, Integers]:
+    """One more deposit costs the work of one, however many there are."""
+    return {key: known[key] if key in known else work_out(*what) for key, what in wanted.items()}

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from apps.engine.calendar import add_banking_days
+from apps.engine.calendar import EPOCH, add_banking_days
 from apps.engine.fixed_income import curve, pricing
 from apps.engine.fixed_income.indexes import STALE_AFTER, Indexes
 from apps.engine.history import BondHistory, BondKind
@@ -50,7 +50,7 @@ class Treasury:
         """The ordinals of the days with a selling price, and their rows."""
         history = self._real[bond]
         rows = np.flatnonzero(history.sell_price > 0)
-        ordinals = history.days[rows].astype(np.int64) + date(1970, 1, 1).toordinal()
+        ordinals = history.days[rows].astype(np.int64) + EPOCH
         return ordinals.data, rows.data
 
     def last_published(self, bond: Bond, day: date) -> Quote | None:

@@ -158,6 +158,7 @@ def holdings(scene: Scene, number: int) -> shapes.Holdings:
     game, portfolio = scene.game, scene.game.portfolios[number]
     at_banks, federal = wealth.deposit_values(game, portfolio), wealth.bond_values(game, portfolio)
     values = [Payout(0, 0), *(value for _, value in [*at_banks, *federal])]
+    investable = max(0, game.settled_cents(portfolio))
     return shapes.Holdings(
         results=[
             *(bond_row(scene, *each) for each in federal),
@@ -169,7 +170,8 @@ def holdings(scene: Scene, number: int) -> shapes.Holdings:
             for issuer, gross in sorted(gross_by_bank(at_banks).items())
         ],
         total=payout(Payout(*map(sum, zip(*values, strict=True)))),
-        investable=to_reais(max(0, game.settled_cents(portfolio))),
+        investable=to_reais(investable),
+        settling=to_reais(max(0, game.free_cents(portfolio)) - investable),
     )
 
 

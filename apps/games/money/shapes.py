@@ -99,6 +99,7 @@ class Holdings(msgspec.Struct):
     banks: list[Exposure]
     total: Payout
     investable: Decimal  # Free cash that has settled.
+    settling: Decimal  # Free cash that recent sales have yet to deliver.
 
 
 class Receipt(msgspec.Struct):

@@ -25,6 +25,7 @@ class AmountDialog {
       toast(text(waits ? "waiting" : done, { amount: money(receipt.amount) }), "success");
       refresh();
     };
+    this.amount.addEventListener("input", () => this.show({ problem: null }));
     this.dialog.addEventListener("submit", (event) => {
       event.preventDefault();
       act(one(".primary", this.dialog), submit, ({ detail }) => this.show({ problem: detail }));
@@ -42,7 +43,7 @@ class AmountDialog {
 
   /** @param {object} more */
   show(more) {
-    fill(this.dialog, Object.assign(this.shown, { problem: null }, more));
+    fill(this.dialog, Object.assign(this.shown, more));
   }
 }
 
