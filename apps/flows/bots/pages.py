@@ -27,11 +27,16 @@ from apps.games.pages.slots import Section, add_nav, add_section, add_slot
 from apps.market import catalogue
 from apps.market.summary import SURVIVORS
 from apps.realtime.inbox import inbox
+from apps.reports.words import PARTS
 
 
 def editor_context(workshop: Workshop, api: str) -> dict[str, Any]:
     data = {"api": api, "library": workshop.library(), "backtests": workshop.listed_backtests()}
-    return {"workshop": msgspec.to_builtins(data), "backtest_statuses": Backtest.Status.choices}
+    return {
+        "workshop": msgspec.to_builtins(data),
+        "backtest_statuses": Backtest.Status.choices,
+        "parts": PARTS,
+    }
 
 
 @login_required

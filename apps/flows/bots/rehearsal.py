@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from datetime import date
+from decimal import Decimal
 from typing import Any, Protocol
 
 import msgspec
@@ -21,6 +22,8 @@ from apps.flows.bots.script import Program, Script
 from apps.games.models import Match
 from apps.games.present import order as present_order
 from apps.games.scene import Scene
+from apps.reports.accounting import parts_of
+from apps.reports.books import Total
 
 BUDGET_S = 5  # For each day.
 MAX_RUN_S = 600
@@ -92,6 +95,7 @@ def report(scene: Scene, memory: Memory) -> shapes.Report:
     return shapes.Report(
         summary=summary(game),
         net_worth=to_reais(game.worth_cents(game.portfolios[0])),
+        parts=parts(game),
         order_count=len(orders),
         refusals=memory.refusals,
         error=present.mistake(memory),
@@ -99,6 +103,13 @@ def report(scene: Scene, memory: Memory) -> shapes.Report:
         orders=[present_order(scene, each) for each in orders[-ORDERS_SHOWN:]],
         curve=curve(scene),
     )
+
+
+def parts(game: Game) -> dict[str, Decimal]:
+    entries = game.changes.entries
+    totals = (Total(each.kind, each.amount_cents, each.spread_cents, each.date) for each in entries)
+    found = parts_of(game, game.portfolios[0], totals)
+    return {str(part): to_reais(cents) for part, cents in found.items()}
 
 
 def curve(scene: Scene) -> list[shapes.Point]:

@@ -53,6 +53,7 @@ class Report(msgspec.Struct):
 
     summary: Summary
     net_worth: Decimal
+    parts: dict[str, Decimal]  # Of the result, as in a debrief.
     order_count: int
     refusals: int
     error: Mistake | None

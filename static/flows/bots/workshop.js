@@ -32,7 +32,7 @@ export async function chosenScript() {
 function ground() {
   if (!market) return {};
   const money = (id = "") =>
-    numberIn(field(id).value || "0", field(id).labels?.[0].innerText ?? "");
+    numberIn(field(id).value || "0", field(id).labels?.[0].textContent ?? "");
   return {
     market: market.value,
     cash: money("cash"),

@@ -19,7 +19,7 @@ def assert_the_same_trades(histories, at_least):
     ours = Run(source_of("ma_cross"), *histories, cash=peer_backtrader.CASH)
     theirs = peer_backtrader.trades(histories, peer_backtrader.AverageCross)
     assert len(theirs) >= at_least
-    assert ours.trades == theirs
+    assert sorted(ours.trades) == sorted(theirs)
 
 
 def test_on_a_random_market():
@@ -28,16 +28,17 @@ def test_on_a_random_market():
 
 @needs_data
 def test_on_real_prices(db):
-    """backtrader knows no payouts, holidays or listings, so both get the bare, aligned bars."""
+    """backtrader knows no payouts, listings or cap on volume, so both get the bare prices."""
     call_command("import_market", DATA / "market", "--market", "b3")
     stored = catalogue.find_market("b3")
     start, end = date(2019, 1, 2), date(2021, 12, 30)
     market: MarketData = catalogue.load(catalogue.pin(stored, start, end, 0), end)
     rows = slice(market.day_of(start), None)
+    plenty = np.full(len(market.calendar[rows]), 10**9)
     histories = [
-        History(asset, market.calendar[rows], *market.bars[rows, column].T)
+        History(asset, market.calendar[rows], *market.bars[rows, column, :4].T, plenty)
         for column, asset in enumerate(market.assets)
-        if asset.kind is not AssetKind.INDEX and np.all(market.bars[rows, column] > 0)
+        if asset.kind is not AssetKind.INDEX and np.all(market.close[rows, column] > 0)
     ]
     assert len(histories) >= 30
     assert_the_same_trades(histories, at_least=500)

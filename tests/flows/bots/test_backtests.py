@@ -60,6 +60,7 @@ def test_a_hosts_backtest_is_a_stored_match_with_a_debrief(lab, jobs):
     done = tried(lab, jobs, code=HOLDS, params={"shares": 50}, **ground)
     report = done["report"]
     assert (done["status"], done["progress"], report["net_worth"]) == ("done", 1, "1500.00")
+    assert (report["parts"]["market"], report["parts"]["fees"]) == ("500.00", "0.00")
     assert report["summary"]["drawdown"] == pytest.approx(1500 / 2000 - 1)
     assert [point[1] for point in report["curve"][:3]] == [0, 0.05, 0.1]
     assert lab.client.get(done["debrief_url"]).status_code == 200

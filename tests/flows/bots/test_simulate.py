@@ -6,7 +6,12 @@ from django.core.management import CommandError, call_command
 pytestmark = pytest.mark.usefixtures("transactional_db")
 
 PERIOD = ("--start", "2020-01-02", "--end", "2020-04-30", "--rules", '{"bots": {"budget_s": 30}}')
-CODE = "# Ação\nn = param('n', 1)\ndef on_day(day):\n    if day.number < n:\n        buy(day.symbols[0], 1)\n"
+CODE = """# Ação
+n = param("n", 1)
+def on_day(day):
+    if day.number < n:
+        buy(day.symbols[0], 1)
+"""
 
 
 def simulate(*arguments):
