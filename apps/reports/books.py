@@ -1,18 +1,19 @@
 """What a match stored, read as arrays. A day is counted from the match's first."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from datetime import date
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
-from django.db.models import BinaryField, Min, QuerySet, Sum
-from django.db.models.functions import Substr
+from django.db.models import BinaryField, Min, QuerySet, StringAgg, Sum, TextField, Value
+from django.db.models.functions import Cast, JSONArray, Substr
 from numpy.typing import NDArray
 
 from apps.engine.game import Game
 from apps.engine.history import Integers
-from apps.engine.records import DayClose, EntryKind
+from apps.engine.records import DayClose, EntryKind, Order
 from apps.engine.statistics import Floats
 from apps.games.models import Entry, Match
 
@@ -24,6 +25,7 @@ TRADE = np.dtype(
     ]
 )
 
+TradeRow = tuple[int, date, str, str, int, int, int, int, int]
 type Trades = NDArray[np.void]
 
 
@@ -85,15 +87,28 @@ def trades(game: Game, match: Match) -> Trades:
     signs = {EntryKind.BUY.value: 1, EntryKind.SELL.value: -1}
     days = {day: at for at, day in enumerate(game.market.days[game.first_day : game.day + 1])}
     column = game.market.column
-    rows = match.entries.filter(kind__in=signs).order_by("portfolio", "number")
     fields = ("portfolio", "date", "symbol", "kind", "quantity", "amount_cents", "price_micros")
-    found = [
-        (portfolio, days[day], column[symbol], signs[kind] * quantity, amount, price, order)
-        for portfolio, day, symbol, kind, quantity, amount, price, order in rows.values_list(
-            *fields, "order"
-        )
-    ]
-    return np.array(found, TRADE)
+    text = Cast(JSONArray(*fields, "order", "number"), TextField())
+    rows = _at_once(match.entries.filter(kind__in=signs), text, TradeRow)
+    found = np.fromiter(
+        (
+            (portfolio, days[day], column[symbol], signs[kind] * quantity, *rest)
+            for portfolio, day, symbol, kind, quantity, *rest in rows
+        ),
+        [*TRADE.descr, ("number", np.int64)],
+    )
+    return found[np.lexsort((found["number"], found["portfolio"]))][list(TRADE.names or ())]
+
+
+def orders(match: Match) -> dict[int, Order]:
+    return {each.id: each for each in _at_once(match.orders.all(), "state", Order)}
+
+
+def _at_once[T](rows: QuerySet, json: Cast | str, kind: type[T]) -> Iterator[T]:
+    """As one value. SQLite gives up the GIL for each row, and beside a busy match it takes a
+    millisecond to get it back."""
+    lines = rows.aggregate(lines=StringAgg(json, Value("\n", TextField())))["lines"]
+    return map(msgspec.json.Decoder(kind).decode, lines.split("\n") if lines else ())
 
 
 def trades_of(everyones: Trades, portfolio: int) -> Trades:

@@ -7,7 +7,7 @@ from collections import OrderedDict
 from dataclasses import dataclass
 
 from apps.engine.game import Game
-from apps.engine.records import Order, Portfolio
+from apps.engine.records import Portfolio
 from apps.engine.statistics import Summary
 from apps.engine.yardsticks import HolderGrowth
 from apps.games import store
@@ -52,7 +52,7 @@ class Debrief:
             game = self.game
             closes = store.closes(match)
             self.trades = books.trades(game, match)
-            self.orders = {each.id: each for each in store.states(match.orders.all(), Order)}
+            self.orders = books.orders(match)
             totals = books.totals(match.entries.all())
             # The first portfolio is the oldest, so it missed no contribution.
             contributions = books.contributions(game, match.entries.filter(portfolio=0))

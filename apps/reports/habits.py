@@ -18,6 +18,7 @@ CHOSEN = (Origin.PLAYER, Origin.REBALANCE)  # The orders that a player sent.
 LOOKBACK_DAYS = 10
 PANIC_FALL, CHASE_RISE = -0.10, 0.15
 HABIT_SHARE = 0.25  # Of the money that was sold, or bought.
+HABIT_WEIGHT = 0.10  # Of the average net worth: one small trade is no habit.
 OVERTRADING_TURNOVER, OVERTRADING_ORDERS = 4, 10
 CONCENTRATED, DIVERSIFIED = 0.40, 0.25
 SAMPLED_DAYS = 48
@@ -33,6 +34,11 @@ class Impulse:
     count: int = 0
     share: float = 0
     regretted: int = 0  # The price had turned back three months later.
+    weight: float = 0
+
+    @property
+    def is_habit(self) -> bool:
+        return self.share >= HABIT_SHARE and self.weight >= HABIT_WEIGHT
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,12 +71,13 @@ class Observer:
         before, after = self._moves(trades)
         sold, amounts = trades["quantity"] < 0, np.abs(trades["amount"])
         years = max(len(worths) - opened, WAIT_DAYS) / DAYS_A_YEAR
+        average = max(1.0, float(worths[opened:].mean()))
         return Conduct(
             len(chosen),
             sum(bool(order.reason) for order in chosen),
-            float(amounts[sold].sum() / max(1, worths[opened:].mean()) / years),
-            _impulse(trades, sold, ~planned & (before <= PANIC_FALL), after > 0),
-            _impulse(trades, ~sold, ~planned & (before >= CHASE_RISE), after < 0),
+            float(amounts[sold].sum() / average / years),
+            _impulse(trades, sold, ~planned & (before <= PANIC_FALL), after > 0, average),
+            _impulse(trades, ~sold, ~planned & (before >= CHASE_RISE), after < 0, average),
             *self._concentration(trades, worths),
         )
 
@@ -99,22 +106,24 @@ def _was_planned(order: Order) -> bool:
     return waited or order.origin is not Origin.PLAYER
 
 
-def _impulse(trades: Trades, side: np.ndarray, hasty: np.ndarray, turned: np.ndarray) -> Impulse:
+def _impulse(
+    trades: Trades, side: np.ndarray, hasty: np.ndarray, turned: np.ndarray, worth: float
+) -> Impulse:
     hasty = hasty & side
     if not hasty.any():
         return Impulse()
-    share = trades["amount"][hasty].sum() / (trades["amount"][side].sum() or 1)
+    cents, whole = (abs(int(trades["amount"][each].sum())) for each in (hasty, side))
     count, regretted = (
         len(set(trades["order"][each].tolist())) for each in (hasty, hasty & turned)
     )
-    return Impulse(count, float(share), regretted)
+    return Impulse(count, cents / (whole or 1), regretted, cents / worth)
 
 
 def habits(conduct: Conduct, invested: bool) -> list[str]:
     found = {
         "never_invested": not invested,
-        "panic": conduct.panic.share >= HABIT_SHARE,
-        "chasing": conduct.chase.share >= HABIT_SHARE,
+        "panic": conduct.panic.is_habit,
+        "chasing": conduct.chase.is_habit,
         "overtrading": conduct.turnover >= OVERTRADING_TURNOVER
         and conduct.orders >= OVERTRADING_ORDERS,
         "concentration": conduct.largest_share >= CONCENTRATED,

@@ -10,7 +10,7 @@ from apps.games.ranking import Ranking
 from apps.reports import books, present, shapes
 from apps.reports.present import Reading
 
-LATEST_TRADES = 8
+LATEST_TRADES = 5
 
 
 class TimeTravel(Reading):

@@ -43,15 +43,15 @@ HABITS: dict[str, tuple[Any, Any]] = {
     "panic": (
         _("Selling in a panic"),
         _(
-            "%(panic_share)s of what you sold had just fallen sharply. Such sales: %(panics)s. "
-            "The price was higher three months later, or at the end, in %(panics_regretted)s."
+            "%(panic_share)s of what you sold had just fallen sharply. Three months later, or at "
+            "the end, the price was higher in %(panics_regretted)s of %(panics)s such sales."
         ),
     ),
     "chasing": (
         _("Chasing the rise"),
         _(
-            "%(chase_share)s of what you bought had just shot up. Such purchases: %(chases)s. "
-            "The price was lower three months later, or at the end, in %(chases_regretted)s."
+            "%(chase_share)s of what you bought had just shot up. Three months later, or at the "
+            "end, the price was lower in %(chases_regretted)s of %(chases)s such purchases."
         ),
     ),
     "overtrading": (

@@ -22,9 +22,6 @@ function draw(element) {
     shown.map((name) => ({ name: names[name], dates, values: lines[name] })),
     format,
   );
-  chart.applyOptions({
-    localization: { tickmarksPriceFormatter: format === "money" ? wholeReais : undefined },
-  });
   withTheme(() => {
     series.forEach((line, index) => {
       line.applyOptions({ lineWidth: index ? 2 : 3, lastValueVisible: !index });
@@ -39,9 +36,6 @@ function draw(element) {
   key.textContent = names.band;
   element.after(key);
 }
-
-/** @param {number[]} prices */
-const wholeReais = (prices) => prices.map((each) => formats.number(each));
 
 /**
  * @param {import("lightweight-charts").IChartApi} chart

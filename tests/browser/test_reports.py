@@ -11,7 +11,7 @@ from tests.browser.pages import assert_accessible, screenshots
 from tests.clients import http_client
 from tests.games.table import Member, Player
 
-REASONS = ["Subiu muito, vai continuar", "Está barata", "<b>Medo</b> de cair mais"]
+REASONS = ["Subiu <b>muito</b>", "Está barata", "Medo de cair mais"]
 
 
 def scripted(site, table, nickname):
@@ -71,7 +71,7 @@ def test_a_student_follows_the_match_and_reads_the_debrief_on_a_phone(site, brow
     figures = phone.locator("[data-parts] .figure").all_inner_texts()
     *parts, result = (int(re.sub(r"[^\d-]", "", each.replace("−", "-"))) for each in figures)
     assert sum(parts) == result == int(table.read(phone, "debrief")["result"].replace(".", ""))
-    expect(phone.locator(".decisions")).to_contain_text([REASONS[2]])
+    expect(phone.locator(".decisions")).to_contain_text([REASONS[0]])
 
 
 def test_a_teacher_debriefs_travels_in_time_and_keeps_a_season(site, browsers, host_page, tmp_path):

@@ -11,10 +11,12 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.timezone import localtime
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
+from apps.accounts import formats
 from apps.accounts.api import Problem
 from apps.accounts.templatetags.pregao import SITE_NAV
 from apps.games.database import writing
@@ -38,6 +40,12 @@ def ended_matches(request: HttpRequest) -> Any:
     return seasons.matches_of(request.user).filter(status=Match.Status.ENDED)
 
 
+def label(match: Match) -> str:
+    """A teacher gives many matches the same name."""
+    created = localtime(match.created_at)
+    return f"{match.name} · {formats.day(created.date())} {created:%H:%M}"
+
+
 @login_required
 def history(request: HttpRequest) -> HttpResponse:
     return render_history(request)
@@ -53,7 +61,8 @@ def render_history(request: HttpRequest, status: int = 200, **more: Any) -> Http
     for row in rows:
         if row["players"]:
             row |= {"bar": scale.bar(*row["range"]), "dot": scale.at(row["median"])}
-    context = {"page": page, "rows": rows, "choices": matches.values_list("id", "name")}
+    named = matches.only("name", "created_at")
+    context = {"page": page, "rows": rows, "choices": [(each.pk, label(each)) for each in named]}
     context["seasons"] = seasons.seasons_of(request.user)
     return render(request, "reports/history.html", context | more, status=status)
 
@@ -127,7 +136,8 @@ def season(request: HttpRequest, season_id: int | None = None) -> HttpResponse:
     row = Season(host_id=request.user.pk) if season_id is None else own_season(request, season_id)
     described = seasons.describe(row) if row.pk else None
     form = SeasonForm(request.POST if request.method == "POST" else None, instance=row)
-    cast(Any, form.fields["matches"]).queryset = seasons.matches_of(request.user)
+    choice: Any = form.fields["matches"]
+    choice.queryset, choice.label_from_instance = seasons.matches_of(request.user), label
     if form.is_valid():
         with writing():
             return redirect("season", form.save().pk)
