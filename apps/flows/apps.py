@@ -8,8 +8,9 @@ class FlowsConfig(AppConfig):
 
     def ready(self) -> None:
         from apps.charts.signals import alert_fired
-        from apps.flows import triggers
+        from apps.flows import match_events, triggers  # noqa: F401
         from apps.flows.bots import wiring  # noqa: F401
+        from apps.flows.pages import slots  # noqa: F401
         from apps.flows.runner import Runner
         from apps.realtime.runtime import runtime
 

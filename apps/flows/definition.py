@@ -61,6 +61,9 @@ class Definition:
     blocks: dict[str, list[Step]] = field(default_factory=dict)
     secrets: dict[str, Place] = field(default_factory=dict)  # Those that its steps use.
 
+    def has_step(self, *kinds: str) -> bool:
+        return any(step.kind.name in kinds for step in self.steps())
+
     def steps(self) -> Iterator[Step]:
         return (step for block in self.blocks.values() for step in block)
 

@@ -146,6 +146,8 @@ def _explained(error: yaml.MarkedYAMLError) -> str:
         return _("Indent with spaces, not tabs, and quote a text that starts with a symbol.")
     if "mapping values are not allowed" in problem:
         return _("Check the indentation, and put quotes around a text that has “: ” in it.")
+    if "nesting" in problem:
+        return _("This is nested over %d levels deep.") % limits.DOCUMENT_DEPTH
     if "flow" in (error.context or ""):
         return _("A comma or a closing bracket is missing. Inside brackets, quote placeholders.")
     return _("This is not valid YAML (%s). Check the indentation and the quotes.") % problem

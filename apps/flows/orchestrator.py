@@ -18,9 +18,11 @@ from apps.flows.models import Flow, Run
 from apps.flows.state import State
 from apps.flows.values import Invalid, pack, shortened
 from apps.realtime.held import reply
-from apps.realtime.inbox import inbox
+from apps.realtime.inbox import Letter, inbox
 
 TURN = "turn"
+HELD = ("http", "try")  # The triggers for which a request waits. For others, a match's clock may.
+RUN_ENDED = "run_ended"
 OVERDUE_S = 5
 SENT_WITH_THE_REPLY_BYTES = 8000  # A larger result is read from its row.
 
@@ -98,8 +100,10 @@ def announce(run: Run, reply_to: str) -> None:
     if run.parent:
         bus.send(job_for(run.parent, run.flow_id))
     result = run.result if len(run.result) <= SENT_WITH_THE_REPLY_BYTES else None
-    if inboxes := reply_to.split():
-        inbox.post([reply(each, run.id, result=result) for each in inboxes])
+    if run.trigger in HELD and reply_to:
+        inbox.post([reply(each, run.id, result=result) for each in reply_to.split()])
+    elif reply_to:
+        inbox.post([Letter(reply_to, {"type": RUN_ENDED, "run": run.id})])
 
 
 def interrupt(id: str) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from django.db import connection, models
 
-from apps.flows.models import Run
+from apps.flows.models import Flow, Run
 from apps.games.database import insert, writing
 
 COLUMNS = tuple(field.attname for field in Run._meta.fields)
@@ -27,6 +27,12 @@ def find[T: models.Model](model: type[T], column: str, value: object) -> T | Non
         cursor.execute(_select(model, column), [value])
         row = cursor.fetchone()
     return model(*row) if row else None
+
+
+def listeners(match_id: int) -> list[Flow]:
+    with connection.cursor() as cursor:
+        cursor.execute(f"{_select(Flow, 'match_id')} AND listens", [match_id])
+        return [Flow(*row) for row in cursor.fetchall()]
 
 
 def value(model: type[models.Model], column: str, id: int | None) -> Any:

@@ -21,6 +21,7 @@ urlpatterns = [
         endpoint.call,
     ),
     path("flows/runs/<slug:run_id>/", endpoint.result),
+    path("flows/", include("apps.flows.pages.urls")),
     path("api/v1/flows/", include(rest)),
     path("api/v1/matches/<int:match_id>/flow-permissions/", api.MatchPermissions.as_view()),
 ]

@@ -18,11 +18,12 @@ from apps.flows.definition import MAIN, ON_ERROR, Definition, Schedule, Step
 from apps.flows.document import Mistake, Mistakes, Parsed, Place
 from apps.flows.placeholders import is_placeholder, paths_in
 from apps.flows.steps import KINDS
+from apps.flows.steps.http import METHODS
 from apps.flows.steps.kinds import Kind
 from apps.flows.values import Invalid
 
 EVENTS = ("day_closed", "order_filled", "match_ended", "alert_fired")
-METHODS = ("GET", "POST", "PUT", "PATCH", "DELETE")
+AUTHS = ("open", "token", "hmac")
 
 
 def cron(value: Any) -> str:
@@ -52,7 +53,7 @@ FLOW = {
     "scope": Field(checks.one_of(limits.HOLD_S), "internal"),
     "enabled": Field(checks.boolean, True),
     "match": Field(checks.between(1, 2**31 - 1, checks.integer), None),
-    "auth": Field(checks.one_of(["open", "token", "hmac"]), "token"),
+    "auth": Field(checks.one_of(AUTHS), "token"),
     "auth_secret": Field(checks.name, None),
     "signature_header": Field(checks.header_name, "X-Hub-Signature-256"),
     "methods": Field(checks.list_of(checks.one_of(METHODS)), None),
@@ -268,8 +269,7 @@ def contradictions(flow: Definition) -> Iterator[tuple[Place, str]]:
 
 def default_methods(flow: Definition) -> list[str]:
     """Browsers and chats fetch links by themselves, which must never trade."""
-    trades = any(step.kind.name == "command" for step in flow.steps())
-    return ["POST"] if trades else ["GET", "POST"]
+    return ["POST"] if flow.has_step("command") else ["GET", "POST"]
 
 
 def read(source: str) -> Definition:

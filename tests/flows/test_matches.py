@@ -1,12 +1,14 @@
 """Flows in a match: commands, SQL and events, with their owner's rights and no more."""
 
+import re
 from datetime import date
 
 import pytest
 
 from apps.engine.history import Action, ActionKind
-from tests.flows.studio import SavedFlow, command, refusal, script, sql
-from tests.games.table import history, ok, order, started
+from apps.flows.steps.tables import TABLES
+from tests.flows.studio import SavedFlow, command, refusal, script, sql, wait
+from tests.games.table import Table, history, ok, order, small_market, started
 
 CLOSES = [10, 11, 12.5, 99]
 BUY = command("order", order("PETR4", "buy", 100))
@@ -167,3 +169,62 @@ def test_a_chart_alert_starts_its_authors_flow(game):
     table.step(2)
     alert = saved.ended()[0]["output"]
     assert (alert["symbol"], alert["fired_on"], rivals.runs()) == ("PETR4", "2020-01-06", [])
+
+
+def daily_buyer(player, *before):
+    buy = command("order", order("PETR4", "buy", 1))
+    return SavedFlow(player.client, *before, buy, scope="internal", events="day_closed")
+
+
+def test_the_clock_waits_for_a_flow_that_trades_every_day(host_api):
+    market = small_market(history("PETR4", range(10, 31)))
+    table = Table(host_api, **market, rules={"costs": False, "bots": {"budget_s": 30}})
+    player = table.join()
+    daily_buyer(player)
+    table.start()
+    table.step(20)
+    assert [float(each["average_price"]) for each in player.rows("orders/")] == list(range(10, 30))
+    assert player.rows("ranking/")[0]["bot"]
+
+
+def test_a_flow_that_keeps_missing_its_day_is_benched(host_api):
+    rules = {"bots": {"budget_s": 0.05}}
+    table, player = started(host_api, history("PETR4", [10] * 20), rules=rules)
+    daily_buyer(player, wait(1000))
+    table.step(10)
+    notices = [(each["code"], each["date"]) for each in player.rows("notices/")]
+    assert notices == [("bot_benched", "2020-01-08")]
+
+
+def test_a_match_without_bots_lets_no_flow_trade(host_api):
+    _, player = started(host_api, history("PETR4", CLOSES), rules={"bots": {"allowed": False}})
+    assert "allows no bots" in refusal(player.client, BUY)
+
+
+def test_a_flow_rebalances_invests_and_redeems(host_api):
+    table = Table(host_api, rules={"costs": False})
+    player = table.join()
+    table.start()
+    symbol = next(each["symbol"] for each in player.rows("quotes/") if each["kind"] == "stock")
+    saved = SavedFlow(
+        player.client,
+        command("invest", {"offer": "cdb-daily", "amount": 1000}),
+        command("redeem", {"id": "${previous.id}", "amount": "400.00"}),
+        command("rebalance", {"weights": {symbol: 50}}),
+    )
+    assert saved.output()[0]["status"] == "filled"
+    assert player.get("portfolio/")["fixed_income"] == "600.00"
+
+
+def test_a_blind_match_stays_blind(host_api):
+    table, player = started(host_api, history("PETR4", CLOSES), rules={"blind": True})
+    symbol = player.rows("quotes/")[0]["symbol"]
+    events = ["day_closed", "order_filled"]
+    listener = SavedFlow(player.client, script("inputs"), scope="internal", events=events)
+    seen = [SavedFlow(player.client, command("order", order(symbol, "buy", 1))).output()]
+    table.step(1)
+    seen += [run["output"] for run in listener.ended(2)]
+    for name in TABLES:
+        seen.append(rows := selected(player.client, f"SELECT * FROM {name}", symbols=symbol))
+        assert rows
+    assert not re.search(r"PETR|2020-", str(seen))

@@ -5,12 +5,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import msgspec
 from django.core.exceptions import PermissionDenied
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext, gettext_lazy
 from rest_framework import serializers as fields
 from rest_framework.exceptions import ValidationError
 
 from apps.accounts.api import Problem, in_one_line
+from apps.engine.money import to_cents
 from apps.flows import checks
+from apps.flows.bots.options import BotOptions
 from apps.flows.checks import Field
 from apps.flows.steps.kinds import Call, Refused, attempts, kind
 from apps.flows.values import Invalid
@@ -20,6 +22,8 @@ from apps.games.api import serializers
 from apps.games.api.base import checked
 from apps.games.envelopes import Instruction
 from apps.games.frames import announce_ending
+from apps.games.money import api as money_api
+from apps.games.money import instructions as money
 
 if TYPE_CHECKING:
     from apps.flows.models import Owner
@@ -33,6 +37,10 @@ class Command(NamedTuple):
 
 class OrderId(serializers.Strict):
     id = fields.IntegerField(min_value=1, max_value=2**62)
+
+
+class HoldingToRedeem(OrderId, money_api.Redemption):
+    pass
 
 
 def place(viewer: Viewer, given: Any) -> Instruction:
@@ -52,9 +60,28 @@ def orders(reply: dict[str, Any]) -> Any:
     return msgspec.structs.asdict(msgspec.convert(reply, shapes.Order))
 
 
+def invest(viewer: Viewer, given: Any) -> Instruction:
+    seat, given = viewer.own_seat, checked(money_api.Investment, given)
+    return money.Invest(seat.pk, seat.portfolio, given["offer"], to_cents(given["amount"]))
+
+
+def redeem(viewer: Viewer, given: Any) -> Instruction:
+    seat, given = viewer.own_seat, checked(HoldingToRedeem, given)
+    cents = given["amount"] and to_cents(given["amount"])
+    return money.Redeem(seat.pk, seat.portfolio, given["id"], cents)
+
+
+def rebalance(viewer: Viewer, given: Any) -> Instruction:
+    seat = viewer.own_seat
+    return money.Rebalance(seat.pk, seat.portfolio, **checked(money_api.TargetWeights, given))
+
+
 COMMANDS = {
     "order": Command(Role.SEAT, place, orders),
     "cancel": Command(Role.SEAT, cancel, orders),
+    "rebalance": Command(Role.SEAT, rebalance, orders),
+    "invest": Command(Role.SEAT, invest),
+    "redeem": Command(Role.SEAT, redeem),
     "start": Command(Role.HOST, lambda _, given: instructions.Start()),
     "speed": Command(
         Role.HOST, lambda _, given: instructions.SetSpeed(**checked(serializers.Speed, given))
@@ -67,10 +94,13 @@ COMMANDS = {
 
 
 def permit(owner: Owner, match_id: int | None, fields: dict[str, Any]) -> None:
+    viewer = owner.viewer(match_id)
     try:
-        owner.viewer(match_id).require(COMMANDS[fields["command"]].role)
+        viewer.require(COMMANDS[fields["command"]].role)
     except PermissionDenied as error:
         raise Refused(error, "not_allowed") from None
+    if viewer.seat and not BotOptions.of(viewer.match).allowed:
+        raise Refused(gettext("This match allows no bots, so a flow cannot trade."), "not_allowed")
 
 
 @kind(
