@@ -7,6 +7,7 @@ class ChartsConfig(AppConfig):
     verbose_name = _("Chart desks")
 
     def ready(self) -> None:
+        from apps.charts import boards  # noqa: F401
         from apps.charts.live import hook  # noqa: F401  It brings the charts' hook too.
         from apps.charts.stream.service import Streams, Warmth
         from apps.realtime.runtime import runtime

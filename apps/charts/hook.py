@@ -9,19 +9,20 @@ import msgspec
 from apps.charts import firing, present
 from apps.charts.match_tracks import MatchTracks
 from apps.charts.models import Alert
-from apps.charts.places import MatchPlace, topic_of
+from apps.charts.places import MatchPlace
 from apps.charts.plots import Plot, watched
 from apps.charts.tracks import MINUTE
 from apps.charts.triggers import Firing, Lookout, armed_at, save_sides
 from apps.engine.money import to_micros
 from apps.engine.records import Changes, OrderType, Refusal, Side, Ticket
 from apps.games import instructions
+from apps.games.classroom.talk import members_topic
 from apps.games.envelopes import Instruction
 from apps.games.hooks import DayHook, day_hook
 from apps.games.prices import CHANGE_THE_SHARES
 from apps.games.running import RunningMatch
 from apps.market.feeds.base import CLOSE, day_time
-from apps.realtime.notify import Event, expel, notify
+from apps.realtime.notify import Event, notify
 from apps.realtime.presence import presence
 
 
@@ -36,7 +37,7 @@ class RereadAlerts(Instruction):
 class Charts(DayHook):
     def __init__(self, match: RunningMatch) -> None:
         super().__init__(match)
-        self.topic, self.tracks = topic_of(match.row), MatchTracks()
+        self.topic, self.tracks = members_topic(match.row), MatchTracks()
         self.plots: dict[str, Plot] = {}
         self.framed_on = match.game.today
         self.fired: list[tuple[Firing, date, datetime | None, dict[str, Any]]] = []
@@ -81,22 +82,19 @@ class Charts(DayHook):
             self._fire(lookout.look(track, before, price, price, price), at)
 
     def before_commit(self, changes: Changes) -> None:
-        for seat in self.match.framer.seats:
-            if seat.removed:
-                self.match.after_commit(partial(expel, self.topic, f"seat:{seat.pk}"))
         if self.fired:
             self.match.write(self._record)
 
     def frame(self) -> dict[str, Any]:
-        """Charts have a topic of their own, so that pages without one are sent nothing."""
-        keys = [key for key in presence.keys(self.topic) if watched(key)[1] not in ("", MINUTE)]
+        """Spectators hear the frame too, so charts go beside it, to the members alone."""
+        keys = [key for key in presence.keys(self.topic) if "/" in key]
         since, self.framed_on = self.framed_on, self.match.game.today
         known, self.plots, parts = self.plots, {}, {}
         place = self.place if keys else None
         for key in keys:
             assert place
             shown, interval = watched(key)
-            if symbol := place.identity(shown):
+            if interval != MINUTE and (symbol := place.identity(shown)):
                 track, plot = self.tracks.shown(place, symbol), known.get(key)
                 if plot is None or plot.track is not track:
                     plot = Plot(track, interval, place.averages)

@@ -48,7 +48,7 @@ class MatchTracks:
             )
             _extend(track, _table(place, history, slice(known - may_grow, end)))
         track.turn_to(day_time(place.shown_date(game.today)))
-        track.revision = game.day + place.match.data_revision
+        track.revision = game.day - game.first_day + place.match.data_revision
         return track
 
 

@@ -13,7 +13,7 @@ from django.urls import reverse
 from apps.charts.levels import DEFAULT_AVERAGES, DEFAULT_CLUSTER_PERCENT
 from apps.charts.models import EVERYONE, Desk, Listing
 from apps.games import prices
-from apps.games.models import Match
+from apps.games.classroom.talk import members_topic
 from apps.games.options import Options
 from apps.games.scene import Scene
 from apps.market.feeds.base import DAY_S, date_at, day_time
@@ -124,10 +124,6 @@ class DeskPlace(Place):
         return [audience] if audience else [each.key for each in self.desk.members.all()]
 
 
-def topic_of(match: Match) -> str:
-    return f"charts.{match.pk}"
-
-
 class MatchPlace(Place):
     most_alerts = 100
 
@@ -135,7 +131,7 @@ class MatchPlace(Place):
         self.scene, self.match = scene, scene.match
         self.is_live = scene.game.rules.is_live
         options = ChartOptions.of(self.match)
-        self.where, self.topic = {"match_id": self.match.pk}, topic_of(self.match)
+        self.where, self.topic = {"match_id": self.match.pk}, members_topic(self.match)
         self.name, self.host_id = self.match.name, self.match.host_id
         self.averages, self.cluster_percent = options.averages, options.cluster_percent
 

@@ -39,7 +39,7 @@ class Plot:
 
     @property
     def fingerprint(self) -> object:
-        return self.candles.count, self.candles.last, self.track.closed
+        return self.track.revision, self.track.closed
 
     def skip(self, time: float = np.inf) -> None:
         """For pages that have what came before that time from a plot of their own."""
@@ -84,10 +84,10 @@ class Plot:
 
 
 def watched(key: str) -> tuple[str, str]:
-    """The symbol and interval in a socket's key, such as "plot:PETR4/1d". Others have none."""
+    """The symbol and interval in a socket's key, such as "bars:PETR4/1d". Others have none."""
     kind, _, rest = key.partition(":")
     symbol, _, interval = rest.partition("/")
-    return (symbol, interval) if kind == "plot" and interval in INTERVALS else ("", "")
+    return (symbol, interval) if kind == "bars" and interval in INTERVALS else ("", "")
 
 
 def _reais(micros: Any) -> Any:

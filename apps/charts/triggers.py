@@ -158,8 +158,12 @@ def _lines_of(alert: Alert, place: Place, drawings: list[Drawing]) -> list[Line]
             each.intraday,
         )
         for each in drawings
-        if each.pk == alert.line_id or (alert.kind == Kind.CLUSTER and each.audience in alert.sees)
+        if each.pk == alert.line_id or _joins_clusters(each, alert)
     ]
+
+
+def _joins_clusters(line: Drawing, alert: Alert) -> bool:
+    return alert.kind == Kind.CLUSTER and line.audience in alert.sees and not line.intraday
 
 
 def save_sides(sided: Iterable[Armed]) -> None:

@@ -2,12 +2,14 @@
 
 from typing import Any, cast
 
+import msgspec
 from django import forms
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.models import User
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.cache import never_cache
@@ -17,12 +19,14 @@ from apps.accounts.addresses import public_url
 from apps.accounts.api import Problem
 from apps.accounts.throttle import Limit, address_of
 from apps.charts import access, desks, present
+from apps.charts.boards import board_context
 from apps.charts.models import Desk, Member
 from apps.charts.places import DeskPlace
-from apps.charts.templatetags.charts import board_context
 from apps.charts.words import FEED_PROBLEMS
+from apps.engine.calendar import add_months
 from apps.games import nicknames
 from apps.market import feeds
+from apps.market.practice.companies import PROPERTY_FUNDS, SHARES
 
 JOINS = Limit("desk-joins", "100/hour")
 
@@ -43,7 +47,9 @@ def desk(request: HttpRequest, desk_id: int | None = None) -> HttpResponse:
     row, person = member.desk, access.person_at_desk(member)
     context: dict[str, Any] = {
         **board_context(DeskPlace(row), person),
-        "desk": present.desk(row),
+        "desk": msgspec.to_builtins(present.desk(row)),
+        "suggestions": SHARES + PROPERTY_FUNDS if row.feed == feeds.REPLAY else (),
+        "in_a_month": add_months(timezone.localdate(), 1),
         "member": member,
         "is_owner": access.is_owner(member),
         "others": Desk.objects.filter(members__user_id=request.user.pk or 0).exclude(pk=row.pk),

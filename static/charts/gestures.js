@@ -28,7 +28,10 @@ export class Gestures {
     svg.addEventListener("pointerup", (event) => this.#up(this.#point(event)));
     svg.addEventListener("pointercancel", () => this.choose(""));
     // A dialog that opened as the finger lifted would get the click that follows.
-    svg.addEventListener("click", () => this.#afterTap?.());
+    svg.addEventListener("click", () => {
+      if (this.#afterTap) this.choose("");
+      this.#afterTap?.();
+    });
     document.addEventListener("keydown", (event) => event.key === "Escape" && this.choose(""));
   }
 
@@ -95,9 +98,9 @@ export class Gestures {
     const [{ board, tool }, fields] = [this, this.#drawn(point)];
     if (tool === "trend" && fields.time === fields.end_time) return; // A second tap ends it.
     const mark = board.blank(tool, fields);
-    this.choose("");
     if (tool === "comment") this.#afterTap = () => board.editor.open(mark);
     else {
+      this.choose("");
       this.#preview(mark);
       this.#send(() => board.create(mark, fields));
     }

@@ -37,7 +37,7 @@ def test_typing_and_focus_survive_frames_which_ask_the_server_for_nothing(table)
         shows_day(page, table.host("step", days=1))
         page.keyboard.type(letter)
     expect(page.locator("#search")).to_have_value("banco")
-    assert [url for url in asked if "/bars/" not in url] == []  # A split does reload the chart.
+    assert [url for url in asked if "/plot/" not in url] == []  # A split does reload the chart.
     assert len(asked) <= 1
     page.locator("#quantity").click()
     table.host("speed", days_per_second=20)

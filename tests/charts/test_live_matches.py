@@ -52,11 +52,15 @@ class League(Table):
 
 
 @pytest.fixture
-def league(script, monkeypatch, request):
+def clock(script, monkeypatch):
     monkeypatch.setattr(timezone, "now", lambda: datetime.fromtimestamp(script.at + DELAY_S, UTC))
     monkeypatch.setattr(courier, "BATCH_S", 0)
     monkeypatch.setattr(hook, "MARK_EVERY", timedelta())
-    return League(request.getfixturevalue("host_api"), script)
+
+
+@pytest.fixture
+def league(clock, script, host_api):
+    return League(host_api, script)
 
 
 def test_a_league_is_played_on_later_quotes_grows_by_days_and_verifies(league, script):

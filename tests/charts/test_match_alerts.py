@@ -6,14 +6,9 @@ from apps.charts.signals import alert_fired
 from apps.engine.calendar import trading_days
 from apps.engine.history import Action, ActionKind
 from apps.games.verify import verify
-from tests.clients import Socket, SocketClosed
 from tests.games.table import FIRST_DAY, Table, history, ok, started
 
 DAYS = trading_days(FIRST_DAY, date(2030, 1, 1)).tolist()
-
-
-def charts_socket(member):
-    return Socket(f"/ws/matches/{member.match_id}/charts/", member.token)
 
 
 def fired_on(member):
@@ -42,7 +37,7 @@ def test_no_day_is_skipped_at_top_speed(host_api):
     closes[613] = 12
     table, player = started(host_api, history("PETR4", closes))
     player.post("alerts/", {"symbol": "PETR4", "above": "11"})
-    socket = charts_socket(player)
+    socket = player.socket()
     table.speed(1000)
     assert socket.until("alert_fired")["data"]["fired_on"] == str(DAYS[613])
 
@@ -152,7 +147,7 @@ def test_a_firing_reaches_ntfy_and_the_signal(host_api, ntfy_server):
 def test_private_marks_reach_nobody_else(host_api):
     table, player = started(host_api, history("PETR4", [20, 22, 22]))
     rival = table.join("Rival")
-    socket = charts_socket(rival)
+    socket = rival.socket()
     line = player.post("drawings/", {"symbol": "PETR4", "kind": "line", "price": "21"})
     player.post("alerts/", {"symbol": "PETR4", "above": "21"})
     table.step()
@@ -185,13 +180,6 @@ def test_a_future_listing_is_as_unknown_as_no_listing(host_api):
     assert replies[0][0]["code"] == "unknown_symbol"
 
 
-def test_a_seat_of_another_match_has_no_socket_here(host_api):
-    table, _ = started(host_api, history("PETR4", [20, 22]))
-    stranger = Table(host_api).join()
-    with pytest.raises(SocketClosed):
-        Socket(f"/ws/matches/{table.id}/charts/", stranger.token)
-
-
 @pytest.mark.parametrize("interval", ["1d", "1w"])
 @pytest.mark.parametrize("blind", [False, True])
 def test_a_plot_plus_its_frames_equals_a_fresh_plot(host_api, interval, blind):
@@ -199,14 +187,14 @@ def test_a_plot_plus_its_frames_equals_a_fresh_plot(host_api, interval, blind):
     player = table.join()
     table.start()
     symbol = player.rows("quotes/")[3]["symbol"]
-    socket, path = charts_socket(player), f"plot/?symbol={symbol}&interval={interval}"
+    socket, path = player.socket(), f"plot/?symbol={symbol}&interval={interval}"
     socket.send({"watch": f"{symbol}/{interval}"})
     plot = player.get(path)
     for days in (1, 3, 9):
         today = table.step(days)["today"]
         fresh = player.get(path)
         while plot["revision"] < fresh["revision"]:
-            part = socket.until("prices")["plot"]
+            part = socket.until("prices", lambda message: "bars" in message)["bars"]
             if part["epoch"] != plot["epoch"]:  # A split.
                 plot = fresh
                 break

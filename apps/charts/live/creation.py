@@ -1,4 +1,4 @@
-"""A live match begins from a desk: on its feed, with its watchlist and the history that it holds."""
+"""A live match begins from a desk: on its feed, with its watchlist and their history."""
 
 import secrets
 from collections.abc import Iterator, Mapping
