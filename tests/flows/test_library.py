@@ -121,7 +121,7 @@ def test_the_summary_template_posts_to_a_chat(game, host_api, host, receiver):
 
 
 def test_the_manuals_flows_do_what_it_says(game, host_api):
-    table, ana = game
+    _, ana = game
     manual = (ROOT / "docs/flows.md").read_text(encoding="utf-8")
     quote, dip = re.findall(r"```yaml\n(.*?)```", manual, re.DOTALL)
     imported(ana.client, quote)
