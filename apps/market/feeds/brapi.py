@@ -60,7 +60,12 @@ class BrapiFeed(Feed):
             return []
         self.asked_at, symbol = time.monotonic(), self.turns[0]
         self.turns.rotate(-1)
-        result = self._ask(symbol)
+        try:
+            result = self._ask(symbol)
+        except FeedError as error:
+            if error.code in ("unreachable", "refused"):
+                raise
+            return []  # This symbol's own trouble, which its history reports.
         price, volume = result.get("regularMarketPrice"), result.get("regularMarketVolume")
         return quote_of(symbol, _time(result), price, volume)
 
