@@ -58,15 +58,17 @@ def secret_key_in(path: Path) -> str:
 
 def restore(path: Path, before_commit: Callable[[], object]) -> None:
     """Replaces every row in one transaction. An older backup is migrated first, in a copy."""
-    with tempfile.TemporaryDirectory(dir=settings.HOME) as folder:
-        with opened(shutil.copyfile(path, Path(folder, "copy"))) as backup:
-            executor = MigrationExecutor(backup)
-            if executor.loader.applied_migrations.keys() - executor.loader.graph.nodes.keys():
-                raise CommandError("This backup is of a newer Pregão. Upgrade this one first.")
-            executor.migrate(executor.loader.graph.leaf_nodes())
-            with transaction.atomic():
-                replace_rows(backup, connections["default"])
-                before_commit()
+    with (
+        tempfile.TemporaryDirectory(dir=settings.HOME) as folder,
+        opened(shutil.copyfile(path, Path(folder, "copy"))) as backup,
+    ):
+        executor = MigrationExecutor(backup)
+        if executor.loader.applied_migrations.keys() - executor.loader.graph.nodes.keys():
+            raise CommandError("This backup is of a newer Pregão. Upgrade this one first.")
+        executor.migrate(executor.loader.graph.leaf_nodes())
+        with transaction.atomic():
+            replace_rows(backup, connections["default"])
+            before_commit()
 
 
 @contextmanager

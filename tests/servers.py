@@ -17,6 +17,7 @@ class Home:
         self.path = Path(path)
         inherited = {name: os.environ[name] for name in os.environ if name not in NOT_INHERITED}
         self.env = inherited | {"PREGAO_HOME": str(path), "PYTHONUTF8": "1"} | env
+        self.program = [sys.executable, ROOT / "manage.py"]
         self.processes = []
 
     def __enter__(self):
@@ -29,13 +30,13 @@ class Home:
             process.stdout.close()
 
     def run(self, *arguments, check=True):
-        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+        command = [*self.program, *map(str, arguments)]
         done = subprocess.run(command, env=self.env, capture_output=True, encoding="utf-8")
         assert not check or done.returncode == 0, done.stderr
         return done
 
     def start(self, *arguments):
-        command = [sys.executable, ROOT / "manage.py", *map(str, arguments)]
+        command = [*self.program, *map(str, arguments)]
         process = subprocess.Popen(command, env=self.env, stdout=subprocess.PIPE, encoding="utf-8")
         self.processes.append(process)
         return process

@@ -10,6 +10,7 @@ from apps.games.database import writing
 from apps.games.models import Match
 
 LEASE_S = 6
+OPENING_S = 8  # Loading a large match comes before its first renewal.
 RENEW_S = 2
 COLUMNS = (
     "status",
@@ -44,7 +45,7 @@ def claim(match_id: int, owner: str) -> Match:
     with writing():
         epoch = F("lease_epoch") + 1
         if not free.update(
-            lease_owner=owner, lease_epoch=epoch, lease_expires=now + LEASE_S, seq=seq
+            lease_owner=owner, lease_epoch=epoch, lease_expires=now + OPENING_S, seq=seq
         ):
             raise LeaseLost
         return match.get()

@@ -177,7 +177,8 @@ class MatchLoop:
         if isinstance(failure, leases.LeaseLost):
             self.mailbox.take()
             return
-        logger.error("Match %s left memory", self.match_id, exc_info=failure)
+        trace = None if is_outage(failure) else failure
+        logger.error("Match %s left memory: %s", self.match_id, failure, exc_info=trace)
         close_old_connections()
         if isinstance(failure, InstructionFailed):
             inbox.post([failure.envelope.refuse("internal_error")])

@@ -2,6 +2,7 @@
 
 import asyncio
 import gc
+import sys
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -34,6 +35,7 @@ class WebServer(Server):
     def serve(self) -> None:
         """Calls `ready(port)` in a thread once requests are answered, and runs until stopped."""
         get_resolver().url_patterns  # noqa: B018  Imports every view now, not on a request.
+        allow_many_sockets()
         gc.freeze()  # A full collection would walk all the modules, with the loop stopped.
         self.run()
         if self.failure:
@@ -83,6 +85,16 @@ class WebServer(Server):
             _, unfinished = await asyncio.wait(unfinished, timeout=2)  # type: ignore[assignment]
         for task in unfinished:
             task.cancel()
+
+
+def allow_many_sockets() -> None:
+    """A class would exhaust macOS's default of 256 open files, and a school Linux's 1,024."""
+    if sys.platform != "win32":
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        most = 10_240 if sys.platform == "darwin" else hard  # macOS refuses its own "unlimited".
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(most, hard)), hard))
 
 
 def stop_with_the_reactor() -> None:

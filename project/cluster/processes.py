@@ -1,6 +1,5 @@
 """Child processes that say when they are ready, and can be started again."""
 
-import os
 import signal
 import socket
 import subprocess
@@ -31,7 +30,7 @@ class Process:
         self.name = name
         self.command = [str(each) for each in command]
         self.ready_line = ready_line
-        self.env = os.environ | (env or {})
+        self.env = env
         self.folder, self.user, self.stop_signal = folder, user, stop_signal
         self.log: Callable[[str], object] = lambda line: None
         self.child: subprocess.Popen[str] | None = None

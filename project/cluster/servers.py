@@ -1,6 +1,7 @@
 """PostgreSQL, Redis and nginx, from this machine's programs, with their files in one folder."""
 
 import os
+import resource
 import shutil
 import signal
 import subprocess
@@ -12,11 +13,12 @@ from project.cluster.processes import Process, StartFailed
 DEBIAN = [*sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True), Path("/usr/sbin")]
 UNPRIVILEGED = "nobody"  # PostgreSQL refuses to run as root.
 NGINX = """
-daemon off; pid nginx.pid; error_log stderr notice; worker_rlimit_nofile 40000;
-events {{ worker_connections 20000; }}
+daemon off; pid nginx.pid; error_log stderr notice; worker_rlimit_nofile {files};
+events {{ worker_connections {files}; }}
 http {{
   access_log off;
-  client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+  client_body_temp_path .; proxy_temp_path .;
+  fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
   upstream pregao {{ least_conn; {servers} }}
   server {{ listen {address} backlog=2048; include "{proxy}"; }}
 }}
@@ -57,7 +59,7 @@ def postgres(folder: Path, port: int, password: str) -> tuple[Process, str]:
         "postgres",
         [program, *where],
         "ready to accept connections",
-        env={"LC_ALL": "C"},
+        env=os.environ | {"LC_ALL": "C"},
         folder=folder,
         user=user,
         stop_signal=signal.SIGINT,
@@ -79,6 +81,8 @@ def nginx(folder: Path, address: str, web_ports: list[int], proxy: Path) -> Proc
     user = own_folder(folder)
     servers = " ".join(f"server 127.0.0.1:{port} max_fails=0;" for port in web_ports)
     copy = shutil.copyfile(proxy, folder / "proxy.conf")
-    (folder / "nginx.conf").write_text(NGINX.format(servers=servers, address=address, proxy=copy))
+    files = min(resource.getrlimit(resource.RLIMIT_NOFILE)[1] % 2**63, 40_000)
+    config = NGINX.format(servers=servers, address=address, proxy=copy, files=files)
+    (folder / "nginx.conf").write_text(config)
     command = [require("nginx"), "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
     return Process("proxy", command, "start worker process ", folder=folder, user=user)

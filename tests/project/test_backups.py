@@ -1,0 +1,105 @@
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+
+from tests import backing
+from tests.clients import http_client
+from tests.conftest import skip_unless
+from tests.flows.studio import SavedFlow, script
+from tests.games.table import Table
+from tests.servers import Home
+
+
+@pytest.fixture
+def at_scale(tmp_path):
+    skip_unless(backing.are_installed(), "needs PostgreSQL and Redis")
+    with backing.postgres_and_redis() as urls, Home(tmp_path / "at-scale", **urls) as home:
+        yield home
+
+
+def running_match(home):
+    home.play()
+    table = Table(http_client(home.token(), home.url), home.url, end="2039-12-30")
+    player = table.join("João 📈")
+    table.start()
+    player.buy("SACI3", 100)
+    table.speed(20)
+    return table, player
+
+
+def tables_of(path):
+    with closing(sqlite3.connect(path)) as backup:
+        names = backup.execute("SELECT name FROM sqlite_master WHERE type = 'table'").fetchall()
+        ours = {name for (name,) in names} - {"sqlite_sequence", "django_migrations"}
+        return {name: backup.execute(f"SELECT count(*) FROM {name}").fetchone() for name in ours}
+
+
+def test_a_home_moves_to_postgresql_and_back_while_its_match_runs(home, at_scale, tmp_path):
+    table, player = running_match(home)
+    flow = SavedFlow(table.client, script("40 + 2"), url=home.url)
+    assert flow.output() == 42
+    first = home.run("backup").stdout.strip()
+
+    at_scale.run("restore", first)
+    digest = at_scale.run("match", "verify", table.id).stdout
+    second = at_scale.run("backup", tmp_path / "second").stdout.strip()
+    assert tables_of(second) == tables_of(first)
+    assert "id: 2" in at_scale.run("match", "create").stdout
+
+    with Home(tmp_path / "third") as third:
+        third.run("restore", second)
+        assert third.run("match", "verify", table.id).stdout == digest
+        third.play()
+        player.client.base_url = flow.stranger.base_url = third.url
+        assert player.get()["status"] == "paused"
+        assert player.rows("ranking/")[0]["nickname"] == "João 📈"
+        assert flow.output() == 42
+        assert (third.path / "secret.key").read_text() == (home.path / "secret.key").read_text()
+
+
+def test_restoring_under_a_running_match_takes_it_back(home):
+    table, player = running_match(home)
+    backup = home.run("backup").stdout.strip()
+    player.buy("IARA3", 1)
+
+    assert "--replace" in home.run("restore", backup, check=False).stderr
+    assert "What was here is in" in home.run("restore", backup, "--replace").stdout
+
+    assert table.get()["status"] == "paused"
+    player.buy("CUCA3", 1)
+    assert [each["symbol"] for each in player.rows("orders/")] == ["SACI3", "CUCA3"]
+    home.run("match", "verify", table.id)
+
+
+def test_what_is_not_a_whole_backup_changes_nothing(home, tmp_path):
+    home.run("match", "create")
+    whole = Path(home.run("backup").stdout.strip()).read_bytes()
+    for name, content in {"cut": whole[: len(whole) // 2], "text": b"hello" * 99}.items():
+        (tmp_path / name).write_bytes(content)
+        refused = home.run("restore", tmp_path / name, "--replace", check=False)
+        assert "cannot be read as a Pregão backup" in refused.stderr
+    assert "lobby" in home.run("match", "list").stdout
+
+
+def test_an_embedded_upgrade_backs_up_before_it_migrates(home):
+    home.run("token", "teacher")
+    home.run("migrate", "sessions", "zero")
+    upgraded = home.run("match", "list")
+    (backup,) = (home.path / "backups").iterdir()
+    assert str(backup) in upgraded.stderr
+    assert "django_session" not in tables_of(backup)
+    assert tables_of(backup)["auth_user"] == (1,)
+    home.run("restore", backup, "--replace")
+
+
+def test_at_scale_migrate_backs_up_and_nothing_runs_before_it(at_scale):
+    at_scale.run("migrate")
+    at_scale.run("token", "teacher")
+    at_scale.run("migrate", "sessions", "zero")
+    assert "pregao migrate" in at_scale.run("worker", check=False).stderr
+    at_scale.run("migrate")
+    (backup,) = (at_scale.path / "backups").iterdir()
+    assert "django_session" not in tables_of(backup)
+    assert tables_of(backup)["auth_user"] == (1,)

@@ -1,0 +1,30 @@
+import socket
+
+import pytest
+from django.core.management import call_command
+
+from project import translations
+from tests.servers import Home
+
+
+def test_every_text_is_translated():
+    assert translations.untranslated() == []
+
+
+def test_no_migration_is_missing(db):
+    call_command("makemigrations", check=True, dry_run=True)
+
+
+def test_the_deployment_check_is_clean(tmp_path):
+    env = {"REDIS_URL": "redis://127.0.0.1:1", "PREGAO_PUBLIC_URL": "https://pregao.example"}
+    checked = Home(tmp_path, **env).run("check", "--deploy", "--fail-level", "WARNING")
+    assert "no issues (0 silenced)" in checked.stdout
+
+
+@pytest.mark.parametrize("kind", ["application/json", "multipart/form-data; boundary=x"])
+def test_a_huge_body_is_refused_before_it_is_sent(home, kind):
+    home.play()
+    head = f"POST /api/v1/matches/ HTTP/1.1\r\nHost: localhost\r\nContent-Type: {kind}\r\n"
+    with socket.create_connection(("127.0.0.1", home.port), timeout=60) as client:
+        client.sendall(f"{head}Content-Length: 300000000\r\n\r\n".encode())
+        assert client.recv(1000).startswith(b"HTTP/1.1 413")
