@@ -80,6 +80,9 @@ class ContractSchema(AutoSchema):
     def get_auth(self) -> list[Any]:
         return [{"token": []}] if self.view.authentication_classes else []
 
+    def get_response_serializers(self) -> None:
+        """Or it would guess, and complain."""
+
     def get_override_parameters(self) -> list[Any]:
         return list(self.contract.query)
 

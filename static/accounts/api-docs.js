@@ -7,6 +7,8 @@ const domNode = one("#api-docs");
   domNode,
   url: domNode.dataset.schema,
   deepLinking: true,
+  docExpansion: "none",
+  filter: true,
   defaultModelsExpandDepth: -1,
   validatorUrl: null,
   /** A browser that is signed in, or has a seat, needs no token. @param {any} request */

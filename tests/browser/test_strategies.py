@@ -79,6 +79,9 @@ def test_the_new_match_form_seats_the_chosen_rivals(host_page):
 
 def test_the_apis_page_lists_the_calls_and_tries_one(host_page):
     host_page.goto("/api/docs/")
+    host_page.get_by_placeholder("Filter by tag").fill("strategies")
+    screenshots(host_page, "api")
+    host_page.locator("#operations-tag-strategies").click()
     call = host_page.locator("#operations-strategies-get_strategies")
     call.locator(".opblock-summary-control").click()
     call.get_by_role("button", name="Try it out").click()

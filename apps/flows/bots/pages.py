@@ -43,7 +43,7 @@ def editor_context(workshop: Workshop, api: str) -> dict[str, Any]:
 def strategies(request: HttpRequest) -> HttpResponse:
     markets = [(each, *planning.usual_period(each)) for each in catalogue.playable_markets()]
     context = editor_context(Workshop(request.user.pk), "/api/v1/")
-    context |= {"markets": markets, "survivors": SURVIVORS}
+    context |= {"markets": markets, "period": markets[-1][1:], "survivors": SURVIVORS}
     return render(request, "flows/bots/strategies.html", context)
 
 
@@ -52,7 +52,7 @@ def match_strategies(request: HttpRequest, viewer: Viewer) -> HttpResponse:
     scene = viewer.public_scene
     context = editor_context(Workshop.within(viewer), f"/api/v1/matches/{viewer.match.pk}/")
     context |= bots_context(request, viewer)
-    context["seen_from"] = scene.translator.date(planning.seen_period(scene)[0])
+    context["period"] = [scene.translator.date(planning.seen_period(scene)[0])]
     return render_match(request, viewer, "flows/bots/match_strategies.html", context)
 
 

@@ -63,5 +63,4 @@ on("click", "[data-try]", (button) => {
   act(button, () => begin({ code, name, start, end, params: { ...params, ...tried } }));
 });
 market?.addEventListener("change", suggestThePeriod);
-if (market) suggestThePeriod();
 openTheFirst();
