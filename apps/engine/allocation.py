@@ -1,5 +1,6 @@
 """Trading by weights, in basis points: rebalancing, and investing each month's contribution."""
 
+from collections import Counter
 from collections.abc import Iterable
 
 from apps.engine import host_rules, orders
@@ -109,9 +110,17 @@ def check_offers(game: Game, keys: set[str]) -> None:
         raise Refusal("unknown_offer")
 
 
+def with_offers_on_sale(game: Game, plan: Plan) -> Plan:
+    offers: Counter[str] = Counter()
+    for key, weight in plan.offers.items():
+        offers[shelf.successor(game.market.desk, game.setup.seed, game.today, key)] += weight
+    return Plan(plan.shares, dict(offers), plan.reason)
+
+
 def follow_plan(game: Game, portfolio: Portfolio, plan: Plan) -> None:
     """A part that is refused stays in cash, and the player is told."""
     contribution, skipped = game.setup.contribution_cents, 0
+    plan = portfolio.plan = with_offers_on_sale(game, plan)
     parts = [(False, *part) for part in plan.offers.items()]
     parts += [(True, *part) for part in plan.shares.items()]
     for is_share, name, weight in sorted(parts):

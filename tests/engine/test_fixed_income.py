@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 from apps.engine.calendar import add_banking_days, trading_days
-from apps.engine.commands import CancelBondOrder
+from apps.engine.commands import CancelBondOrder, SetPlan
 from apps.engine.fixed_income import comparison, deposits, pricing, shelf
 from apps.engine.fixed_income.deposits import Deposit, Product, Terms
 from apps.engine.fixed_income.desk import Desk
 from apps.engine.fixed_income.factors import Indexer
 from apps.engine.history import BondHistory, BondKind, Rates
 from apps.engine.money import to_reais
-from apps.engine.records import Refusal
+from apps.engine.records import Plan, Refusal
 from tests.engine.scenario import Scenario, flat, micros, steady_rates
 
 FIRST, LAST = date(2022, 6, 1), date(2024, 8, 30)
@@ -234,3 +234,11 @@ def test_only_the_first_ten_thousand_of_all_tesouro_selic_are_free():
     assert [(each.date, each.amount_cents) for each in play.entries("custody")] == [
         (date(2023, 1, 2), -11_67)
     ]
+
+
+def test_a_plan_moves_on_when_its_bond_leaves_the_shelf():
+    play = saver(contribution=1000)
+    SetPlan(0, Plan(offers={bond_key(play): 10_000})).apply(play.game)
+    play.advance_to(LAST)
+    assert [each.bond.maturity.year for each in play.portfolio.bonds] == [2028, 2030]
+    assert (len(play.entries("bond_buy")), play.told("plan_skipped")) == (26, [])

@@ -81,5 +81,13 @@ def bond_key(seed: int, bond: Bond) -> str:
     return f"{kind}-{drawn(seed, kind, bond.maturity.toordinal(), bond.modelled).hex()}"
 
 
+def successor(desk: Desk, seed: int, day: date, key: str) -> str:
+    """For a bond that has left the shelf, the longest of its kind. Any other key stays."""
+    if key in SLOTS or key in (offers := bond_offers(desk, seed, day)):
+        return key
+    alike = [each for each in offers if each.rpartition("-")[0] == key.rpartition("-")[0]]
+    return max(alike, key=lambda each: offers[each][0].maturity, default=key)
+
+
 def bond_offers(desk: Desk, seed: int, day: date) -> dict[str, tuple[Bond, Quote]]:
     return {bond_key(seed, bond): (bond, quote) for bond, quote in desk.treasury.on_sale(day)}

@@ -51,10 +51,10 @@ def fixed_income_page(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         "shelf": shelf,
         "holdings": holdings,
         "offers": [
-            (each, words.rate(each.terms), round(100 * each.projection.net_yearly / best))
+            (each, words.described(each.terms), round(100 * each.projection.net_yearly / best))
             for each in shelf.results
         ],
-        "held": [(each, words.rate(each.terms)) for each in holdings.results],
+        "held": [(each, words.described(each.terms)) for each in holdings.results],
         "is_modelled": any(each.terms.modelled for each in [*shelf.results, *holdings.results]),  # type: ignore[attr-defined]
     }
     return render_match(request, viewer, "games/money/fixed_income.html", context)

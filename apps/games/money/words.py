@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts import formats
@@ -45,7 +46,30 @@ def rate(terms: shapes.Terms) -> str:
     return str(RATES[terms.indexer]) % {"rate": formats.percent(terms.rate, places)}
 
 
+def title(terms: shapes.Terms) -> str:
+    is_bond = terms.guarantee == "treasury"
+    return f"{terms.name} {terms.maturity.year}" if is_bond and terms.maturity else terms.name
+
+
 def offer(terms: shapes.Terms) -> str:
-    if terms.guarantee == "treasury" and terms.maturity:
-        return f"{terms.name} {terms.maturity.year}"
+    if terms.guarantee == "treasury":
+        return title(terms)
     return f"{terms.name} · {rate(terms)} · {terms.issuer}"
+
+
+def liquidity(terms: shapes.Terms) -> str:
+    if terms.liquid_from:
+        return gettext("Locked until %(day)s") % {"day": formats.day(terms.liquid_from)}
+    if terms.guarantee == "treasury":
+        return gettext("Any day, at the market's price")
+    return gettext("Any day")
+
+
+def maturity(terms: shapes.Terms) -> str:
+    if terms.maturity in (None, terms.liquid_from):
+        return ""
+    return gettext("Matures on %(day)s") % {"day": formats.day(terms.maturity)}
+
+
+def described(terms: shapes.Terms) -> dict[str, str]:
+    return {each.__name__: each(terms) for each in (title, rate, liquidity, maturity)}

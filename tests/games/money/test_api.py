@@ -188,3 +188,12 @@ def test_all_that_the_engine_says_is_worded_in_both_languages(seed):
     reasons = {each.cancelled_because for each in game.changes.orders.values()} - {""}
     assert reasons <= set(words.CANCELLED_BECAUSE)
     assert set(EntryKind) == set(words.ENTRY_KINDS)
+
+
+@pytest.mark.parametrize("sealed", [{"fill_timing": "next_open"}, {"turns": {"length": "week"}}])
+def test_a_shared_market_cannot_have_sealed_orders(host_api, sealed):
+    body = {"name": "Class", "start": "2020-01-02", "end": "2020-03-02"}
+    refused = host_api.post(
+        "/api/v1/matches/", json=body | {"rules": {"shared_market": True} | sealed}
+    )
+    assert (refused.status_code, "shared market" in refused.text) == (400, True)
