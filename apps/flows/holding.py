@@ -20,7 +20,12 @@ from apps.realtime.inbox import Message, inbox
 
 
 def admit(flow: Flow) -> None:
-    if not _limit(flow.runs_a_minute).hit(flow.pk):
+    try:
+        is_within_rate = _limit(flow.runs_a_minute).hit(flow.pk)
+    except Exception:  # Redis is away, and the bus with it.
+        detail = _("The server cannot answer right now. Try again in a moment.")
+        raise Problem("unavailable", detail, 503) from None
+    if not is_within_rate:
         detail = _("This flow runs at most %d times a minute.") % flow.runs_a_minute
         raise Problem("too_many_requests", detail, 429)
     if _unfinished(flow.pk, int(time.monotonic())) >= flow.owner.allowance.unfinished_runs:

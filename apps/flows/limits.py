@@ -39,9 +39,10 @@ LONGEST_SECRET = 4000
 
 class Allowance(NamedTuple):
     flows: int
-    runs_a_minute: int  # Of each flow, as is the next.
+    runs_a_minute: int  # Of each flow, as are the rest.
     unfinished_runs: int
+    kept_bytes: int
 
 
-HOST = Allowance(flows=200, runs_a_minute=60_000, unfinished_runs=10_000)
-SEAT = Allowance(flows=10, runs_a_minute=600, unfinished_runs=100)
+HOST = Allowance(flows=200, runs_a_minute=60_000, unfinished_runs=10_000, kept_bytes=1_000_000_000)
+SEAT = Allowance(flows=10, runs_a_minute=600, unfinished_runs=100, kept_bytes=20_000_000)

@@ -16,6 +16,8 @@ from apps.flows.values import Invalid
 from apps.games.access import Viewer, is_hosted_by
 from apps.games.models import Match, Seat
 
+UNFINISHED = models.Q(due_at__isnull=False)
+
 
 @dataclass(frozen=True)
 class Owner:
@@ -177,9 +179,8 @@ class Run(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["flow", "created_at"], name="runs_of_a_flow"),
-            models.Index(
-                fields=["due_at", "flow"], condition=models.Q(due_at__isnull=False), name="due_runs"
-            ),
+            models.Index(fields=["due_at", "flow"], condition=UNFINISHED, name="due_runs"),
+            models.Index(fields=["flow", "due_at"], condition=UNFINISHED, name="unfinished_runs"),
         ]
         verbose_name = gettext_lazy("run")
         verbose_name_plural = gettext_lazy("runs")

@@ -18,7 +18,7 @@ logger = logging.getLogger(__name__)
 
 THREADS = 12
 ROUND_S = 1
-FORGET_EVERY_S = 600
+FORGET_EVERY_S = 120
 FORGET = "forget"
 
 bus.JOBS[orchestrator.TURN] = take_turn
@@ -52,7 +52,7 @@ class Runner:
             _guarded(_do, job)
 
     def _keep_time(self) -> None:
-        next_round, next_forgetting = time.monotonic() + ROUND_S, time.monotonic() + 60
+        next_round, next_forgetting = time.monotonic() + ROUND_S, time.monotonic() + FORGET_EVERY_S
         while not self.stopping.is_set():
             for job in alarms.wait(next_round - time.monotonic()):
                 bus.send(job)

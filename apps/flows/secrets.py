@@ -30,7 +30,7 @@ def read(owner: Owner, names: Collection[str]) -> dict[str, str]:
 
 def spellings(secrets: Collection[str]) -> list[str]:
     """The ways in which another site may repeat them, the longest first."""
-    found = set(secrets)
+    found = {secret.rstrip("/") or secret for secret in secrets} | set(secrets)
     for secret in secrets:
         escaped = json.dumps(secret)[1:-1]
         found |= {quote(secret, safe=""), quote_plus(secret), escaped, escaped.replace("/", r"\/")}

@@ -41,11 +41,18 @@ def look(page, name):
     screenshots(page, name)
 
 
+def save(page):
+    page.get_by_role("button", name="Save").click()
+    expect(page.get_by_text("Version 1 was saved.")).to_be_visible()
+    page.wait_for_load_state()
+
+
 def test_a_host_writes_mends_tries_and_inspects_a_flow(host_page):
     page = host_page
     page.get_by_role("link", name="Flows").click()
     look(page, "flows-empty")
     page.get_by_role("link", name="New flow").click()
+    page.wait_for_load_state()
     source = page.get_by_label("The flow, in YAML")
     source.fill(EVERY_SHAPE.replace("[1, 2]", "[1, 2 +]"))
     page.get_by_role("button", name="Line 13").click()
@@ -55,8 +62,7 @@ def test_a_host_writes_mends_tries_and_inspects_a_flow(host_page):
 
     source.fill(EVERY_SHAPE)
     expect(page.locator(".flow-box")).to_have_count(9)
-    page.get_by_role("button", name="Save").click()
-    expect(page.get_by_text("Version 1 was saved.")).to_be_visible()
+    save(page)
     page.get_by_label("Inputs, in JSON").fill('{"price": 11}')
     page.get_by_role("button", name="Run now").click()
     expect(page.locator("#tried > pre")).to_contain_text('"total": 150')
@@ -74,16 +80,17 @@ def test_a_host_writes_mends_tries_and_inspects_a_flow(host_page):
 def test_a_file_is_exported_and_imported(host_page, tmp_path):
     page = host_page
     page.goto("/flows/new/")
-    page.get_by_role("button", name="Save").click()
+    save(page)
     with page.expect_download() as download:
         page.get_by_role("link", name="Export").click()
     download.value.save_as(tmp_path / "hello.yaml")
     page.get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Confirm").click()
+    page.wait_for_url("**/flows/")
     page.get_by_role("button", name="Import a file").click()
     page.get_by_label("A flow in YAML or JSON").set_input_files(tmp_path / "hello.yaml")
     page.get_by_role("button", name="Open the file").click()
-    page.get_by_role("button", name="Save").click()
+    save(page)
     page.get_by_role("button", name="Run now").click()
     expect(page.locator("#tried > pre")).to_have_text("Olá, Pregão!")
 
@@ -96,7 +103,7 @@ def test_a_player_on_a_phone_trades_through_the_webhook_template(site, browsers)
     page.goto(f"{table.path}seat/")
     page.get_by_role("link", name="Open your flows").click()
     page.get_by_role("link", name="Use this template").first.click()
-    page.get_by_role("button", name="Save").click()
+    save(page)
     url, token = page.get_by_label("Address", exact=True), page.get_by_label("Token")
     quotes = page.request.get(f"/api/v1/matches/{table.match['id']}/quotes/").json()["results"]
     symbol = next(each["symbol"] for each in quotes if each["kind"] == "stock")

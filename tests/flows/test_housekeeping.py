@@ -108,3 +108,11 @@ def test_a_busy_flow_keeps_its_newest_runs_and_its_keys(flow, monkeypatch):
     assert len(saved.runs()) == 5
     housekeeping.forget_old_runs(time.time() + 3600)
     assert [each["id"] for each in saved.runs()] == [ids[3], ids[2], keyed]
+
+
+def test_a_flow_keeps_only_so_many_bytes(flow, monkeypatch):
+    monkeypatch.setattr(limits, "HOST", limits.HOST._replace(kept_bytes=250_000))
+    saved = flow(script("'x' * 100_000"))
+    ids = [saved.call(key=str(key)).headers["X-Run-Id"] for key in range(4)]
+    housekeeping.forget_old_runs(time.time())
+    assert [each["id"] for each in saved.runs()] == [ids[3], ids[2]]

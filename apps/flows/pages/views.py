@@ -156,7 +156,9 @@ def verdict(owner: Owner, source: str) -> dict[str, Any]:
 
 def sample_inputs(flow: Definition) -> str:
     given = {
-        each.name: SAMPLES.get(each.type) if each.required else each.default for each in flow.inputs
+        each.name: SAMPLES.get(each.type) if each.required else each.default
+        for each in flow.inputs
+        if each.required or each.default is not None
     }
     return msgspec.json.format(msgspec.json.encode(given), indent=0).decode()
 
