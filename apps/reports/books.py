@@ -1,14 +1,14 @@
 """What a match stored, read as arrays. A day is counted from the match's first."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from datetime import date
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
-from django.db.models import BinaryField, Min, QuerySet, StringAgg, Sum, TextField, Value
-from django.db.models.functions import Cast, JSONArray, Substr
+from django.db.models import BinaryField, Func, Min, QuerySet, StringAgg, Sum, TextField, Value
+from django.db.models.functions import Cast, Substr
 from numpy.typing import NDArray
 
 from apps.engine.game import Game
@@ -25,7 +25,6 @@ TRADE = np.dtype(
     ]
 )
 
-TradeRow = tuple[int, date, str, str, int, int, int, int, int]
 type Trades = NDArray[np.void]
 
 
@@ -85,15 +84,16 @@ def contributions(game: Game, entries: QuerySet[Entry]) -> Integers:
 def trades(game: Game, match: Match) -> Trades:
     """By portfolio, and then in the order in which they happened."""
     signs = {EntryKind.BUY.value: 1, EntryKind.SELL.value: -1}
-    days = {day: at for at, day in enumerate(game.market.days[game.first_day : game.day + 1])}
-    column = game.market.column
+    played = game.market.days[game.first_day : game.day + 1]
+    days, column = {day.isoformat(): at for at, day in enumerate(played)}, game.market.column
     fields = ("portfolio", "date", "symbol", "kind", "quantity", "amount_cents", "price_micros")
-    text = Cast(JSONArray(*fields, "order", "number"), TextField())
-    rows = _at_once(match.entries.filter(kind__in=signs), text, TradeRow)
+    texts = (Cast(name, TextField()) for name in (*fields, "order", "number"))
+    row = Func(*texts, template="(%(expressions)s)", arg_joiner=" || ',' || ")
+    cells = (line.split(",") for line in _lines(match.entries.filter(kind__in=signs), row))
     found = np.fromiter(
         (
-            (portfolio, days[day], column[symbol], signs[kind] * quantity, *rest)
-            for portfolio, day, symbol, kind, quantity, *rest in rows
+            (int(portfolio), days[day], column[symbol], signs[kind] * int(shares), *map(int, rest))
+            for portfolio, day, symbol, kind, shares, *rest in cells
         ),
         [*TRADE.descr, ("number", np.int64)],
     )
@@ -101,14 +101,15 @@ def trades(game: Game, match: Match) -> Trades:
 
 
 def orders(match: Match) -> dict[int, Order]:
-    return {each.id: each for each in _at_once(match.orders.all(), "state", Order)}
+    decoded = map(msgspec.json.Decoder(Order).decode, _lines(match.orders.all(), "state"))
+    return {each.id: each for each in decoded}
 
 
-def _at_once[T](rows: QuerySet, json: Cast | str, kind: type[T]) -> Iterator[T]:
-    """As one value. SQLite gives up the GIL for each row, and beside a busy match it takes a
-    millisecond to get it back."""
-    lines = rows.aggregate(lines=StringAgg(json, Value("\n", TextField())))["lines"]
-    return map(msgspec.json.Decoder(kind).decode, lines.split("\n") if lines else ())
+def _lines(rows: QuerySet, text: Func | str) -> list[str]:
+    """Fetched as one value. SQLite gives up the GIL for each row, and beside a busy match it
+    takes a millisecond to get it back."""
+    joined = rows.aggregate(lines=StringAgg(text, Value("\n", TextField())))["lines"]
+    return joined.split("\n") if joined else []
 
 
 def trades_of(everyones: Trades, portfolio: int) -> Trades:

@@ -62,7 +62,11 @@ def render_history(request: HttpRequest, status: int = 200, **more: Any) -> Http
         if row["players"]:
             row |= {"bar": scale.bar(*row["range"]), "dot": scale.at(row["median"])}
     named = matches.only("name", "created_at")
-    context = {"page": page, "rows": rows, "choices": [(each.pk, label(each)) for each in named]}
+    context: dict[str, Any] = {
+        "page": page,
+        "rows": rows,
+        "choices": [(each.pk, label(each)) for each in named],
+    }
     context["seasons"] = seasons.seasons_of(request.user)
     return render(request, "reports/history.html", context | more, status=status)
 
