@@ -57,7 +57,7 @@ class Debrief:
             # The first portfolio is the oldest, so it missed no contribution.
             contributions = books.contributions(game, match.entries.filter(portfolio=0))
             self.first_invested = holding.first_investments(totals)
-            commands = holding.early_commands(match, game, self.first_invested)
+            commands = holding.kept_commands(match, game, self.first_invested)
         self.curves = books.curves(closes, len(game.portfolios))
         self.scores = scores_by_day(Winning.of(match), game, closes)
         self.if_held = holding.worths_if_held(game, commands, self.orders, match.has_ended)

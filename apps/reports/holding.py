@@ -31,15 +31,20 @@ def first_investments(totals: Mapping[int, list[books.Total]]) -> dict[int, date
     }
 
 
-def early_commands(match: Match, played: Game, until: Mapping[int, date]) -> dict[date, list[Any]]:
+def kept_commands(match: Match, played: Game, until: Mapping[int, date]) -> dict[date, list[Any]]:
     by_day: dict[date, list[Any]] = defaultdict(list)
     for portfolio in played.portfolios.values():
         by_day[portfolio.opened_on].append(OpenPortfolio())
     decode = msgspec.json.Decoder(AnyCommand).decode
-    log = match.commands.filter(date__lte=max(until.values(), default=date.min)).order_by("id")
+    # A live match's quotes are commands too, of no portfolio.
+    last = date.max if played.rules.is_live else max(until.values(), default=date.min)
+    log = match.commands.filter(date__lte=last).order_by("id")
     for day, text in log.values_list("date", "command"):
         command = decode(text)
-        if day <= until.get(getattr(command, "portfolio", -1), date.min):
+        if hasattr(command, "portfolio"):
+            if day <= until.get(command.portfolio, date.min):
+                by_day[day].append(command)
+        elif not isinstance(command, OpenPortfolio | Finish):
             by_day[day].append(command)
     return by_day
 

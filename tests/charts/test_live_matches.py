@@ -96,6 +96,17 @@ def test_a_league_is_played_on_later_quotes_grows_by_days_and_verifies(league, s
     assert player.rows("ranking/")[0]["net_worth"] == "10300.00"
     assert verify(league.id).mismatches == []
 
+    debrief = player.get("debrief/")
+    assert debrief["alternatives"][0] == {
+        "kind": "held",
+        "net_worth": "10300.00",
+        "difference": "0.00",
+    }
+    archive = league.send("GET", "archive.zip").content
+    copy = Member(league.client, ok(league.client.post("/api/v1/archives/", content=archive))["id"])
+    assert verify(copy.match_id).mismatches == []
+    assert copy.get("debrief/?portfolio=0")["parts"] == debrief["parts"]
+
 
 def test_a_restart_keeps_prices_stamps_and_the_clock_running(league, live):
     player = league.create()

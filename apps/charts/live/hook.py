@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from apps.charts.hook import Charts
 from apps.charts.models import LiveDay
 from apps.engine import commands, live
+from apps.engine.game import Game
 from apps.engine.history import PAYOUTS
 from apps.engine.live import Tick
 from apps.engine.live_market import LiveMarket, Session
@@ -24,6 +25,7 @@ from apps.games.instructions import SetSpeed, Step
 from apps.games.models import Match
 from apps.games.running import RunningMatch
 from apps.market.feeds.base import BRASILIA, date_at, trading_day
+from apps.reports.archive import importing
 
 MARK_EVERY = timedelta(seconds=15)  # How often quotes that touch no order are logged and shown.
 FURTHEST_AHEAD_MS = 3_600_000  # A stamp further ahead of our clock is the feed's mistake.
@@ -41,7 +43,18 @@ def with_sessions(match: Match, base: MarketData) -> LiveMarket:
     return LiveMarket(base, [msgspec.msgpack.decode(each, type=Session) for each in rows])
 
 
+def store_imported_sessions(match: Match, game: Game) -> None:
+    if game.rules.is_live:
+        sessions = map(live.market_of(game).session, range(game.first_day, game.day + 1))
+        LiveDay.objects.bulk_create(
+            LiveDay(match=match, date=each.day, session=msgspec.msgpack.encode(each))
+            for each in sessions
+            if any(each.quoted)
+        )
+
+
 markets.GROWING[FillTiming.QUOTE] = with_sessions
+importing.ALSO_STORED.append(store_imported_sessions)
 
 
 class HearTicks(Instruction):

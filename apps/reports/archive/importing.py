@@ -1,7 +1,7 @@
 """No result is taken from an archive. Its log is played again, and what that gives is stored."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date
 
 from django.contrib.auth.models import User
@@ -10,6 +10,7 @@ from msgspec.structs import asdict, replace
 
 from apps.engine.commands import AnyCommand, Finish
 from apps.engine.game import Game
+from apps.engine.live_market import LiveMarket
 from apps.engine.records import Refusal
 from apps.engine.rules import RULES_VERSION
 from apps.games import store
@@ -27,6 +28,9 @@ from apps.reports.archive import format, reading
 from apps.reports.archive.reading import Log
 
 REPLAY_S = 300
+
+# For later apps that keep rows of their own which follow from the replay.
+ALSO_STORED: list[Callable[[Match, Game], None]] = []
 
 
 def import_match(host: User, content: bytes) -> Match:
@@ -51,7 +55,9 @@ def _verified(archived: format.ArchivedMatch, log: Log, series: list[int]) -> Ga
     setup = archived.setup
     try:
         market = catalogue.load(series, setup.end)
-        game = Game(BlindMarket(market, setup) if setup.rules.blind else market, setup)
+        if setup.rules.blind:
+            market = BlindMarket(market, setup)
+        game = Game(LiveMarket(market) if setup.rules.is_live else market, setup)
         play_log(game, _in_time(log), archived.today)
         ended = bool(log) and isinstance(log[-1][1], Finish)
         closes = game.changes.closes + ([] if ended else [game.standings()])
@@ -106,6 +112,8 @@ def _store(
         order.author = authors.get(order.author)
     store.save(match.pk, game, changes)
     store.save_log(match.pk, [(day, store.to_json(_by(each, authors))) for day, each in log])
+    for also_store in ALSO_STORED:
+        also_store(match, game)
     return match
 
 

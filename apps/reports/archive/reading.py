@@ -26,7 +26,7 @@ MEGABYTE = 2**20
 MOST_BYTES = 200 * MEGABYTE  # Of the archive, and of each file in it.
 MOST_COMMANDS = 1_000_000
 MOST_PORTFOLIO_DAYS = 5_000_000
-LARGEST_NUMBER = 10**15
+LARGEST_NUMBER, LONGEST_LIST = 10**15, 10_000
 
 type Log = list[tuple[date, AnyCommand]]
 
@@ -139,5 +139,5 @@ def _is_tame(value: Any) -> bool:
         case dict():
             return all(map(_is_tame, value.items()))
         case list() | tuple():
-            return all(map(_is_tame, value))
+            return len(value) <= LONGEST_LIST and all(map(_is_tame, value))
     return True
