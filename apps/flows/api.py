@@ -163,9 +163,9 @@ class Secrets(OwnerView):
 class OneSecret(OwnerView):
     @contract(status=204, body=shapes.SecretValue)
     def put(self, request: Request, name: str) -> HttpResponse:
-        if set(checks.mapping(request.data)) != {"value"}:
+        if set(given := checks.mapping(request.data)) != {"value"}:
             raise Invalid(_("Send the secret as “value”."))
-        secrets.store(self.owner, name, request.data["value"])
+        secrets.store(self.owner, name, given["value"])
         return HttpResponse(status=204)
 
     @contract(status=204)

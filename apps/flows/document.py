@@ -82,7 +82,7 @@ class Parsed:
         return values[0] if values else None
 
     def _value(self, event: Any, place: Place) -> Any:
-        self.lines.setdefault(place, event.start_mark.line + 1)
+        self.lines.setdefault(place, _line(event))
         if len(place) > limits.DOCUMENT_DEPTH:
             raise _at(event, _("This is nested over %d levels deep.") % limits.DOCUMENT_DEPTH)
         if isinstance(event, yaml.AliasEvent) or event.anchor or event.tag:
@@ -105,7 +105,7 @@ class Parsed:
                 raise _at(key, _("A name is expected here. A placeholder is written ${name}."))
             if key.value in mapping:
                 raise _at(key, _("“%s” appears twice.") % key.value)
-            self.lines[(*place, key.value)] = key.start_mark.line + 1
+            self.lines[(*place, key.value)] = _line(key)
             mapping[key.value] = self._value(next(self.events), (*place, key.value))
         return mapping
 
@@ -130,8 +130,12 @@ def _scalar(text: str) -> Any:
     return WORDS.get(text.lower(), text)
 
 
+def _line(event: Any) -> int:
+    return event.start_mark.line + 1
+
+
 def _at(event: Any, message: str) -> Mistakes:
-    return refusal(event.start_mark.line + 1, message)
+    return refusal(_line(event), message)
 
 
 def _line_of(error: yaml.MarkedYAMLError, source: str) -> int:

@@ -115,7 +115,8 @@ class MatchEvents(DayHook):
         days, ended, self.days, self.ended = self.days, self.ended, [], False
         filled = [order for order in changes.orders.values() if order.status == "filled"]
         if (days or ended or filled) and self.listeners:
-            happened, runs = list(self._events(days, filled, ended)), []
+            happened = list(self._events(days, filled, ended))
+            runs: list[Run] = []
             self.match.write(lambda: runs.extend(self._store(happened)))
             self.match.after_commit(lambda: triggers.send(runs))
         for remembered in ("listeners", "seats"):

@@ -2,6 +2,7 @@ import hashlib
 import secrets
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import models
@@ -27,7 +28,7 @@ class Owner:
     seat_id: int | None = None
 
     @property
-    def columns(self) -> dict[str, int | None]:
+    def columns(self) -> dict[str, Any]:
         return {"host_id": self.host_id, "seat_id": self.seat_id}
 
     @property

@@ -91,6 +91,8 @@ def send(run: Run) -> None:
 
 def end(run: Run, state: State, status: Run.Status, result: dict[str, Any]) -> None:
     """Only changes the object."""
+    if run.parent:
+        result = result | {"steps": state.steps, "seconds": state.seconds}
     run.status, run.due_at, run.finished_at = status.value, None, time.time()
     run.state, run.result = pack({"inputs": shortened(state.inputs)}), pack(result)
 

@@ -1,10 +1,12 @@
 """Users' Python, run by pydantic-monty in a worker process with no files, network or real clock."""
 
 import atexit
+import sys
 import threading
 from collections.abc import Callable, Mapping
 from contextlib import ExitStack
 from datetime import datetime, tzinfo
+from importlib.util import find_spec
 from typing import Any, Self
 
 from django.utils.translation import gettext as _
@@ -27,6 +29,10 @@ MAX_MESSAGE_CHARS = 500
 MAX_HOST_CALLS = 10_000  # In each run. Time spent in the host is not on the script's clock.
 MAX_OPEN = 256
 WAIT_FOR_A_PROCESS_S = 10
+
+# Monty tries this import twice in every call, and Python searches the disk again after a failure.
+if "opentelemetry" not in sys.modules and not find_spec("opentelemetry"):
+    sys.modules["opentelemetry"] = None  # type: ignore[assignment]
 
 
 class ScriptError(Exception):

@@ -61,7 +61,7 @@ def fire_schedule(flow: Flow, now: float) -> None:
     send(rows.commit(fire))
 
 
-def on_alert(host_id: int, match_id: int | None, seat_id: int | None, alert: Any, **_: Any) -> None:
+def on_alert(host_id: int, match_id: Any, seat_id: int | None, alert: Any, **_: Any) -> None:
     listening = Flow.objects.filter(listens=True)
     if seat_id:
         flows = listening.filter(seat_id=seat_id)

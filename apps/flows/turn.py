@@ -31,6 +31,7 @@ CLAIM_MARGIN_S = 2
 MAX_CLAIMS = 5
 LOOK_AT_CHILDREN_S = 30  # In case the message from the last one was lost.
 LOG_IN_THE_ROW_BYTES = 16_000
+SUBFLOW = ""  # Its name among a step's children.
 
 Status = Run.Status
 
@@ -151,7 +152,7 @@ class Turn:
             raise Invalid(_("This is nested over %d levels deep.") % limits.RUN_DEPTH, "too_deep")
         if fork.flow:
             states = {
-                "": state.for_subflow(inputs.by_name(fork.flow.definition.inputs, fork.inputs))
+                SUBFLOW: state.for_subflow(inputs.by_name(fork.flow.definition.inputs, fork.inputs))
             }
         else:
             branches = {name: block for name, block in step.blocks.items() if name != ON_ERROR}
@@ -175,28 +176,31 @@ class Turn:
         raise TurnOver
 
     def resume(self, step: Step) -> Any:
-        if not (children := self.state.children):
+        if not self.state.children:
             return self.state.previous
-        found = dict(Run.objects.filter(id__in=children.values()).values_list("id", "result"))
-        results = {name: unpack(found[id]) for name, id in children.items() if found.get(id)}
-        errors = [result["error"] for result in results.values() if "error" in result]
-        if len(found) < len(children):
-            problem = Invalid(_("This flow was deleted."), "deleted")
-        elif len(results) == len(children):
-            problem = errors and Invalid(replies.failure_text(errors[0]), errors[0]["code"])
-        elif time.time() >= (self.state.waiting_since or 0) + step.fields["timeout"]:
-            problem = Invalid(_("The step took over %g s.") % step.fields["timeout"], "timeout")
-        else:
-            raise TurnOver
-        for result in results.values():
-            self.state.steps += result.get("steps", 0)
-            self.state.seconds += result.get("seconds", 0)
-        if problem:
-            for id in children.values():
+        results, timeout_s = self.results_of_children(), step.fields["timeout"]
+        if is_late := not all(results.values()):
+            if time.time() < (self.state.waiting_since or 0) + timeout_s:
+                raise TurnOver
+            for id in self.state.children.values():
                 orchestrator.interrupt(id)
-            raise problem
+            results = self.results_of_children()
+        self.state.steps += sum(result["steps"] for result in results.values())
+        self.state.seconds += sum(result["seconds"] for result in results.values())
+        if is_late:
+            raise Invalid(_("The step took over %g s.") % timeout_s, "timeout")
+        if errors := [result["error"] for result in results.values() if "error" in result]:
+            raise Invalid(replies.failure_text(errors[0]), errors[0]["code"])
         outputs = {name: result["body"] for name, result in results.items()}
-        return plain(outputs.get("", outputs))
+        return plain(outputs.get(SUBFLOW, outputs))
+
+    def results_of_children(self) -> dict[str, dict[str, Any]]:
+        """Empty for one that has not ended."""
+        children = self.state.children
+        found = dict(Run.objects.filter(id__in=children.values()).values_list("id", "result"))
+        if len(found) < len(children):
+            raise Invalid(_("This flow was deleted."), "deleted")
+        return {name: unpack(found[id]) if found[id] else {} for name, id in children.items()}
 
     @cached_property
     def secrets(self) -> dict[str, str]:
@@ -229,8 +233,6 @@ class Turn:
     def finish(self) -> None:
         state = self.state
         result: dict[str, Any] = {"error": state.failure} if state.failure else self.reply()
-        if self.run.parent:
-            result |= {"steps": state.steps, "seconds": state.seconds}
         orchestrator.end(
             self.run, state, Status.FAILED if "error" in result else Status.SUCCEEDED, result
         )

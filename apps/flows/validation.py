@@ -230,7 +230,7 @@ class Reader:
     def inner_blocks(
         self, kind: Kind, data: dict[str, Any], place: Place, scope: Scope
     ) -> dict[str, str]:
-        blocks = {}
+        blocks: dict[str, str] = {}
         for index, name in enumerate(kind.blocks):
             if name == "branches":
                 with self.at(*place, name):

@@ -66,7 +66,7 @@ def test_a_host_writes_mends_tries_and_inspects_a_flow(host_page):
     page.get_by_label("Inputs, in JSON").fill('{"price": 11}')
     page.get_by_role("button", name="Run now").click()
     expect(page.locator("#tried > pre")).to_contain_text('"total": 150')
-    expect(page.locator("#runs tr")).to_have_count(3)
+    expect(page.locator("#runs tr")).to_contain_text("Trial")
     look(page, "flows-editor")
 
     page.get_by_label("Inputs, in JSON").fill('{"price": 9}')

@@ -2,7 +2,7 @@
 
 import json
 import shlex
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import wraps
 from typing import Any
 
@@ -86,7 +86,12 @@ def flows(request: HttpRequest, owner: Owner) -> HttpResponse:
 
 
 def last_run(flow: Flow) -> shapes.ListedRun | None:
-    return next(map(present.listed_run, present.newest_runs(flow)[:1]), None)
+    return next(whole_runs(flow, 1), None)
+
+
+def whole_runs(flow: Flow, most: int) -> Iterator[shapes.ListedRun]:
+    """A branch's run is reached from its parent's."""
+    return map(present.listed_run, present.newest_runs(flow).exclude(trigger="parallel")[:most])
 
 
 @page("POST")
@@ -181,7 +186,7 @@ def check(request: HttpRequest, owner: Owner) -> HttpResponse:
 
 
 def latest_runs(flow: Flow) -> dict[str, Any]:
-    return {"flow": flow, "runs": map(present.listed_run, present.newest_runs(flow)[:RUNS_SHOWN])}
+    return {"flow": flow, "runs": whole_runs(flow, RUNS_SHOWN)}
 
 
 @page("GET")
