@@ -20,7 +20,7 @@ from apps.engine.rules import Setup
 
 # The same for every match: the length of the charts would otherwise tell the year.
 HISTORY_BEFORE_START = timedelta(365)
-FIRST_SHOWN_MONTH, SHOWN_MONTHS = np.datetime64("2101-01"), 60
+SHOWN_STARTS = np.arange("2101-01", "2106-01", dtype="M8[M]")
 LETTERS = "BCDGHJLMNRSTXZ"  # They spell nothing.
 ENDINGS = {AssetKind.STOCK: "7", AssetKind.ETF: "17", AssetKind.FII: "27", AssetKind.BDR: "37"}
 STARTING_REAIS, STARTING_POINTS = (15, 90), (2_000, 9_000)
@@ -123,12 +123,12 @@ def date_shift(setup: Setup) -> timedelta:
 
     A true month's first day always falls early in a shown month, which can therefore name it.
     """
-    start = np.datetime64(setup.start, "M")
-    months = np.arange(start - 24, np.datetime64(setup.end, "M") + 24)
+    start, margin = np.datetime64(setup.start, "M"), np.timedelta64(24, "M")
+    months = np.arange(start - margin, np.datetime64(setup.end, "M") + margin)
     least_days = [
         int(((months + ahead).astype("M8[D]") - months.astype("M8[D]")).astype(int).max())
-        for ahead in FIRST_SHOWN_MONTH + np.arange(SHOWN_MONTHS) - start
+        for ahead in SHOWN_STARTS - start
     ]
-    closest = sorted(least_days, key=lambda days: -days % 7)[: SHOWN_MONTHS // 3]
+    closest = sorted(least_days, key=lambda days: -days % 7)[: len(SHOWN_STARTS) // 3]
     days = closest[drawn(setup.seed, "dates") % len(closest)]
     return timedelta(days + -days % 7)

@@ -21,7 +21,7 @@ LATEST_TRADES = 50
 def roster(match: Match) -> list[shapes.RosterRow]:
     seats = list(match.seats.filter(removed=False).order_by("id"))
     ranking, here = Ranking(match, seats), set(presence.members(match.topic))
-    orders = dict(match.orders.values_list("portfolio").annotate(Count("*")))
+    orders = dict(match.orders.values_list("portfolio").annotate(orders=Count("*")))
     return [
         shapes.RosterRow(
             present.seat(seat),

@@ -47,7 +47,7 @@ class RiskAdjusted:
 
 
 class Goal:
-    """Under 1, the part of the goal that is there. From 1 on it was reached: the sooner, the more."""
+    """Under 1, the part of the goal that is there. Over 1 once reached: the sooner, the more."""
 
     def __init__(self, goal_cents: int) -> None:
         self.goal_cents = goal_cents
