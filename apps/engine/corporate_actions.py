@@ -18,11 +18,10 @@ def apply_corporate_actions(game: Game) -> None:
 
 
 def apply_action(game: Game, symbol: str, action: Action) -> None:
-    for order_id in sorted(
-        [key for key, order in game.open_orders.items() if order.symbol == symbol]
-    ):
-        adjust_order(game, game.open_orders[order_id], action)
-    holders = [each for each in game.portfolios.values() if symbol in each.positions]
+    game.bands.pop(symbol, None)
+    for _, order in sorted(game.orders_in.get(symbol, {}).items()):
+        adjust_order(game, order, action)
+    holders = game.valuation.holders(symbol)
     if action.kind in PAYOUTS:
         pay_out(game, holders, symbol, action)
         return

@@ -28,7 +28,7 @@ def advance(game: Game) -> None:
     match_resting_orders(game)
     for portfolio in game.awake():
         collection.close_the_day(game, portfolio)  # After matching: a sale may have paid the debt.
-        game.agenda[portfolio.number] = next_event(game, portfolio)
+        game.sleep_until(portfolio, next_event(game, portfolio))
     if new_month:
         for portfolio in game.portfolios.values():
             if portfolio.plan:

@@ -1,6 +1,7 @@
 """A match's state, and the few ways in which every rule changes it."""
 
 import hashlib
+from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -9,6 +10,7 @@ from datetime import date
 from typing import Any
 
 import msgspec
+import numpy as np
 
 from apps.engine.costs import MILLION
 from apps.engine.history import Integers
@@ -30,6 +32,9 @@ from apps.engine.records import (
 )
 from apps.engine.rules import Setup
 from apps.engine.valuation import Valuation
+
+# A bar changes no order while it stays between these two prices, up to that day.
+type Band = tuple[float, float, date]
 
 
 class Game:
@@ -53,12 +58,14 @@ class Game:
         self.counters = counters or Counters()
         self.changes = Changes()
         self.valuation = Valuation(market, self.rules)
-        # The first day on which each portfolio may need attention. Too early does no harm.
-        self.agenda: dict[int, date] = {}
+        # By row, the ordinal of the first day that may need attention. Too early does no harm.
+        self._agenda = array("i")
         self._saved: dict[int, tuple[bytes, list[tuple[Order, Order]]]] | None = None
         self.portfolios: dict[int, Portfolio] = {}
         self.open_orders: dict[int, Order] = {}
         self.orders_of: dict[int, dict[int, Order]] = defaultdict(dict)
+        self.orders_in: dict[str, dict[int, Order]] = {}  # By symbol.
+        self.bands: dict[str, Band] = {}  # Whoever moves an order's prices drops its symbol's.
         for portfolio in portfolios:
             self.add_portfolio(portfolio)
         for order in open_orders:
@@ -71,15 +78,17 @@ class Game:
     def add_portfolio(self, portfolio: Portfolio) -> None:
         self.portfolios[portfolio.number] = portfolio
         self.valuation.add(portfolio)
-        self.agenda[portfolio.number] = self.today
+        self._agenda.append(0)
 
     def wake(self, portfolio: Portfolio, day: date) -> None:
-        if day < self.agenda[portfolio.number]:
-            self.agenda[portfolio.number] = day
+        row = self.valuation.rows[portfolio.number]
+        self._agenda[row] = min(self._agenda[row], day.toordinal())
+
+    def sleep_until(self, portfolio: Portfolio, day: date) -> None:
+        self._agenda[self.valuation.rows[portfolio.number]] = day.toordinal()
 
     def awake(self) -> list[Portfolio]:
-        today = self.today
-        return [self.portfolios[number] for number, day in self.agenda.items() if day <= today]
+        return self.valuation.where(np.frombuffer(self._agenda, np.intc) <= self.today.toordinal())
 
     def bars(self) -> Integers:
         """Today's row of the market, as a shared market's players have moved it."""
@@ -154,14 +163,22 @@ class Game:
 
     def rest(self, order: Order) -> None:
         self.open_orders[order.id] = self.orders_of[order.portfolio][order.id] = order
+        self.orders_in.setdefault(order.symbol, {})[order.id] = order
+        self.bands.pop(order.symbol, None)
+
+    def _withdraw(self, order: Order) -> None:
+        del self.open_orders[order.id], self.orders_of[order.portfolio][order.id]
+        del self.orders_in[order.symbol][order.id]
+        if not self.orders_in[order.symbol]:
+            del self.orders_in[order.symbol]
 
     def close_order(self, order: Order, cancelled_because: str = "") -> None:
         order.status = OrderStatus.CANCELLED if cancelled_because else OrderStatus.FILLED
         order.cancelled_because = cancelled_because
         order.closed_on = self.today
         order.reserved_cents = 0
-        self.open_orders.pop(order.id, None)
-        self.orders_of[order.portfolio].pop(order.id, None)
+        if order.id in self.open_orders:
+            self._withdraw(order)
         self.changes.orders[order.id] = order
 
     def activity(self, portfolio: Portfolio) -> Activity:
@@ -260,8 +277,8 @@ class Game:
         self, portfolio: Portfolio, encoded: bytes, resting: list[tuple[Order, Order]]
     ) -> None:
         saved = msgspec.msgpack.decode(encoded, type=Portfolio)
-        for order_id in self.orders_of.pop(portfolio.number, ()):
-            del self.open_orders[order_id]
+        for order in list(self.orders_of[portfolio.number].values()):
+            self._withdraw(order)
         for target, source in [(portfolio, saved), *resting]:
             for name in source.__struct_fields__:
                 setattr(target, name, getattr(source, name))

@@ -6,9 +6,12 @@ the open. Then come purchases, so that a sale which may have come later never pa
 Otherwise older orders go first.
 """
 
+from datetime import date
+from math import inf
+
 from apps.engine import shared_market
 from apps.engine.fills import Fill, affordable, book, plan_fill
-from apps.engine.game import Game
+from apps.engine.game import Band, Game
 from apps.engine.records import Order, OrderStatus, OrderType, Side
 
 BUY = Side.BUY
@@ -18,22 +21,18 @@ WHOLE_BP = 10_000
 def match_resting_orders(game: Game) -> None:
     if not game.open_orders:
         return
-    _, high, low, _, volume = game.bars().T.tolist()
+    _, highs, lows, _, volumes = game.bars().T.tolist()
     column, today, reached = game.market.column, game.today, []
-    for order in game.open_orders.values():
-        at = column[order.symbol]
-        if order.stop_micros and not order.triggered:
-            met = (
-                high[at] >= order.stop_micros if order.side is BUY else low[at] <= order.stop_micros
-            )
-            met = met or order.type in MEET
-        elif limit := order.limit_micros:
-            met = low[at] < limit if order.side is BUY else high[at] > limit
-        else:
-            met = True
-        if (met and volume[at]) or (order.expires_on and order.expires_on < today):
-            turn = 1 if order.side is BUY else 0 if order.type is OrderType.MARKET else 2
-            reached.append((turn, order.id, order))
+    for symbol, orders in game.orders_in.items():
+        at, band = column[symbol], game.bands.get(symbol) or shared_band(game, symbol)
+        if band[0] < lows[at] and highs[at] < band[1] and today <= band[2]:
+            continue
+        del game.bands[symbol]  # What follows may change its orders.
+        for order in orders.values():
+            floor, ceiling, last_day = band_of(order)
+            if last_day < today or (volumes[at] and (lows[at] <= floor or highs[at] >= ceiling)):
+                turn = 1 if order.side is BUY else 0 if order.type is OrderType.MARKET else 2
+                reached.append((turn, order.id, order))
     for *_, order in sorted(reached):
         if order.status is not OrderStatus.OPEN:
             continue
@@ -42,6 +41,23 @@ def match_resting_orders(game: Game) -> None:
             game.tell(order.portfolio, "order_expired", symbol=order.symbol)
         else:
             meet_bar(game, order, game.bar(order.symbol))
+
+
+def band_of(order: Order) -> Band:
+    last_day, stop = order.expires_on or date.max, 0 if order.triggered else order.stop_micros
+    limit = 0 if stop and order.type is not OrderType.OCO else order.limit_micros
+    if order.trail_bp or not (stop or limit):
+        return inf, 0, last_day
+    if order.side is BUY:
+        return limit - 1, stop or inf, last_day
+    return stop, limit + 1 if limit else inf, last_day
+
+
+def shared_band(game: Game, symbol: str) -> Band:
+    """One test of it stands for all the symbol's orders, on most days."""
+    floors, ceilings, last_days = zip(*map(band_of, game.orders_in[symbol].values()), strict=True)
+    band = game.bands[symbol] = max(floors), min(ceilings), min(last_days)
+    return band
 
 
 def meet_bar(game: Game, order: Order, bar: list[int]) -> None:
@@ -124,6 +140,7 @@ def stop_out_at_once(game: Game, entry: Order, bar: list[int]) -> None:
 
 def trigger(game: Game, order: Order, price_micros: int) -> None:
     order.triggered = True
+    game.bands.pop(order.symbol, None)
     game.changes.orders[order.id] = order
     fill(game, order, price_micros, taking=True)
     if order.remaining and not order.cap_micros:

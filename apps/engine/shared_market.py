@@ -49,9 +49,8 @@ def sweep(game: Game, order: Order) -> None:
     close = game.close_micros(order.symbol)
     makers = [
         other
-        for other in game.open_orders.values()
-        if other.symbol == order.symbol
-        and other.side is not order.side
+        for other in game.orders_in.get(order.symbol, {}).values()
+        if other.side is not order.side
         and other.portfolio != order.portfolio
         and is_in_the_book(other)
         and order.accepts(other.limit_micros)

@@ -17,6 +17,7 @@ class Valuation:
     def __init__(self, market: MarketData, rules: Rules) -> None:
         self.market, self.rules = market, rules
         self.rows: dict[int, int] = {}
+        self.portfolios: list[Portfolio] = []
         self.stale: dict[int, Portfolio] = {}
         self.stale_balances: dict[int, Portfolio] = {}
         self.symbols: dict[int, list[str]] = {}  # In the order of each row's slots.
@@ -26,12 +27,23 @@ class Valuation:
         self.base_cents = np.zeros(0, np.int64)
         self.base_growth = np.zeros(0)
         self.savers: dict[int, Portfolio] = {}  # Who has held fixed income.
+        self.unmarked: dict[int, Portfolio] = {}
         self.marks: Marks | None = None
         self.fixed_income = np.zeros((0, 0), np.int64)  # A column for each day of the marks.
 
     def add(self, portfolio: Portfolio) -> None:
         self.rows[portfolio.number] = len(self.rows)
+        self.portfolios.append(portfolio)
         self.stale[portfolio.number] = portfolio
+
+    def where(self, found: NDArray[np.bool_]) -> list[Portfolio]:
+        """Its first axis is the rows."""
+        return [self.portfolios[row] for row in found.nonzero()[0].tolist()]
+
+    def holders(self, symbol: str) -> list[Portfolio]:
+        if self.stale:
+            self._refresh()
+        return self.where((self.columns == self.market.column[symbol]) & (self.quantities != 0))
 
     def worths(self, day: int, closes: Integers) -> Integers:
         return self._worths(day, closes, slice(len(self.rows)))
@@ -50,19 +62,19 @@ class Valuation:
         return self.base_growth[: len(worths)] * since
 
     def _worths(self, day: int, closes: Integers, rows: slice) -> Integers:
-        savers = self._refresh() if self.stale else []
+        if self.stale:
+            self._refresh()
         if self.stale_balances:
             self._refresh_balances()
         prices = closes[self.columns[rows]]
         worths = self.cash[rows] + (self.quantities[rows] * prices // MICROS_PER_CENT).sum(axis=1)
         if self.savers:
-            worths += self._mark(day, savers)[rows]
+            worths += self._mark(day)[rows]
         return worths
 
-    def _refresh(self) -> list[Portfolio]:
-        """Gives the changed portfolios whose fixed income needs a look."""
+    def _refresh(self) -> None:
         self._make_room(max([len(portfolio.positions) for portfolio in self.stale.values()]))
-        column, slots, savers = self.market.column, self.columns.shape[1], []
+        column, slots = self.market.column, self.columns.shape[1]
         for number, portfolio in self.stale.items():
             row, positions = self.rows[number], portfolio.positions
             empty = [0] * (slots - len(positions))
@@ -71,11 +83,9 @@ class Valuation:
                 self.columns[row] = [column[symbol] for symbol in symbols] + empty
             self.quantities[row] = [position.quantity for position in positions.values()] + empty
             if portfolio.last_holding or number in self.savers:
-                self.savers[number] = portfolio
-                savers.append(portfolio)
+                self.savers[number] = self.unmarked[number] = portfolio
         self.stale_balances |= self.stale
         self.stale.clear()
-        return savers
 
     def _refresh_balances(self) -> None:
         # Memory views take a number much faster than the arrays do.
@@ -87,7 +97,7 @@ class Valuation:
             base_growth[row] = portfolio.base_growth  # type: ignore[call-overload]
         self.stale_balances.clear()
 
-    def _mark(self, day: int, changed: list[Portfolio]) -> Integers:
+    def _mark(self, day: int) -> Integers:
         marks = self.marks
         if not marks or day >= marks.rows.stop or len(self.fixed_income) < len(self.rows):
             # A game that is only being shown never leaves its first day.
@@ -95,8 +105,9 @@ class Valuation:
             run = slice(day, min(day + length, len(self.market.days)))
             marks = self.marks = Marks(self.market.desk, self.rules, run)
             self.fixed_income = np.zeros((len(self.cash), run.stop - day), np.int64)
-            changed = list(self.savers.values())
-        for portfolio in changed:
+            self.unmarked |= self.savers
+        while self.unmarked:
+            _, portfolio = self.unmarked.popitem()
             if (values := marks.changed(portfolio)) is not None:
                 self.fixed_income[self.rows[portfolio.number]] = values
         return self.fixed_income[:, day - marks.rows.start]
