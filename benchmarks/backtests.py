@@ -1,8 +1,8 @@
-"""Three strategies on 100 assets × 2,500 days, as a host's backtest and in backtrader.
+"""Four strategies on 100 assets × 2,500 days, as a host's backtest and in backtrader.
 
 Ours is timed from the request to the stored match and its report: the sandbox, fees, taxes and
-dividends included. backtrader has none of those, and its quickest feed. The breakout was written
-last, on plain lists in the sandbox, and nothing was tuned to it.
+dividends included. backtrader has none of those, and its quickest feed. The dip buyer was written
+last, and nothing was tuned to it.
 """
 
 from collections.abc import Iterator
@@ -36,10 +36,24 @@ def on_day(day):
         elif not held and past[-1] > max(past[:-1]):
             buy(symbol, int(5000 / past[-1]))
 """
+DIP_BUYER = """
+strength, trend = rsi(14), ema(100)
+
+def on_day(day):
+    for order in day.orders:
+        cancel(order["id"])
+    for symbol in day.symbols:
+        held, close = day.positions.get(symbol), day.close[symbol]
+        if held and strength[symbol] > 55:
+            sell(symbol, held)
+        elif not held and strength[symbol] < 45 and close > trend[symbol]:
+            buy(symbol, int(5000 / close), limit=round(0.995 * close, 2))
+"""
 STRATEGIES = {
     "Monthly rebalance": (REBALANCE, peer_backtrader.MonthlyRebalance),
     "20/50 average cross": (source_of("ma_cross"), peer_backtrader.AverageCross),
     "55/20 breakout": (BREAKOUT, peer_backtrader.Breakout),
+    "Dip buyer with limit orders": (DIP_BUYER, peer_backtrader.DipBuyer),
 }
 
 

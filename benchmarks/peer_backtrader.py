@@ -59,6 +59,26 @@ class Breakout(backtrader.Strategy):
                 self.buy(feed, size=int(CASH / 200 / feed.close[0]))
 
 
+class DipBuyer(backtrader.Strategy):
+    """Bids for a day under the close of what is weak within a rise, and sells when it recovers."""
+
+    def __init__(self) -> None:
+        rsi, ema = backtrader.indicators.RSI_Safe, backtrader.indicators.EMA
+        self.lines_of = [(f, rsi(f, period=14), ema(f, period=100)) for f in self.datas]
+        self.bids: list[backtrader.Order] = []
+
+    def next(self) -> None:
+        while self.bids:
+            self.cancel(self.bids.pop())
+        for feed, strength, trend in self.lines_of:
+            held, close = self.getposition(feed).size, feed.close[0]
+            if held and strength[0] > 55:
+                self.close(feed)
+            elif not held and strength[0] < 45 and close > trend[0]:
+                limit = {"price": round(0.995 * close, 2), "exectype": backtrader.Order.Limit}
+                self.bids.append(self.buy(feed, size=int(5000 / close), **limit))
+
+
 def cerebro_for(histories: Sequence[History], strategy: type) -> backtrader.Cerebro:
     cerebro = backtrader.Cerebro(stdstats=False)
     for history in histories:

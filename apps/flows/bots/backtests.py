@@ -35,7 +35,7 @@ SINGLE, SWEEP = "backtest", "sweep"
 MAX_UNFINISHED = 2  # For each owner, like the next.
 KEPT = 30
 RUNNERS_FOR_A_SWEEP = 4
-BEAT_S = 0.25
+BEAT_S = 0.3
 SILENT_S = 30  # After this long without a sign of life, the work is given out again.
 
 

@@ -60,13 +60,17 @@ class Pilot:
         self.acted_day = acted_day  # Counted from the first.
         self.changed = False  # Its memory, since whoever stores it last did.
         self.market: MarketData | None = None
+        self.held = b""  # Tells whether its positions changed.
 
     def brief(self, scene: Scene, number: int, budget_s: float) -> Briefing:
         game = scene.game
         if self.market is not game.market:
             self.market, self.buyable = game.market, buyable(game)
         played, portfolio = game.day - game.first_day, game.portfolios[number]
+        if (held := _as_json([portfolio.positions, scene.translator.shown])) != self.held:
+            self.held, self.positions = held, about_the_positions(scene, portfolio)
         facts = about_the_portfolio(scene, portfolio) | {
+            **self.positions,
             "date": scene.translator.date(game.today),
             "number": played,
             "new_month": self._is_a_new_month(game),
@@ -128,17 +132,22 @@ def buyable(game: Game) -> frozenset[str]:
 
 
 def about_the_portfolio(scene: Scene, portfolio: Portfolio) -> dict[str, Any]:
-    game, shown = scene.game, scene.translator.symbol
-    held = [(shown(symbol), each) for symbol, each in portfolio.positions.items()]
+    game = scene.game
     orders = [present.order(scene, each) for each in game.orders_of[portfolio.number].values()]
     return {
         "cash": game.free_cents(portfolio) / 100,
         "settled_cash": max(0, game.settled_cents(portfolio)) / 100,
         "owed": portfolio.owed_cents / 100,
         "net_worth": game.worth_cents(portfolio) / 100,
+        "orders": _as_json(orders).decode(),
+    }
+
+
+def about_the_positions(scene: Scene, portfolio: Portfolio) -> dict[str, Any]:
+    held = [(scene.translator.symbol(symbol), each) for symbol, each in portfolio.positions.items()]
+    return {
         "positions": {symbol: each.quantity for symbol, each in held},
         "average_price": {symbol: each.cost_cents / each.quantity / 100 for symbol, each in held},
-        "orders": _as_json(orders).decode(),
     }
 
 

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from decimal import Decimal
-from functools import cache
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
 from django.utils.translation import gettext as _
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 from apps.accounts.api import in_one_line
 from apps.engine import commands, records
@@ -74,6 +75,18 @@ KINDS: dict[str, tuple[type[Strict], Callable[[Scene, int, Any], commands.Comman
 }
 
 
+NEED_A_REASON = ("order", "rebalance", "plan")
+
+
+def serializer_for(kind: str, names: frozenset[str]) -> Strict:
+    """Without the optional fields that were not given, which it would only visit and skip."""
+    serializer = KINDS[kind][0]()
+    for name, field in list(serializer.fields.items()):
+        if name not in names and not field.required and field.default is empty:
+            del serializer.fields[name]
+    return serializer
+
+
 class Request(NamedTuple):
     kind: str
     symbol: str  # As the script wrote it, if it wrote one.
@@ -89,7 +102,7 @@ class Reader:
 
     def __init__(self, default_reason: str) -> None:
         self.default_reason = default_reason
-        self.serializer = cache(lambda kind: KINDS[kind][0]())
+        self.serializer = lru_cache(32)(serializer_for)
 
     def read(self, text: str) -> list[Request]:
         try:
@@ -98,10 +111,12 @@ class Reader:
             raise ScriptError(_("The script's requests could not be read.")) from None
 
     def _one(self, kind: str, fields: dict[str, Any]) -> Request:
-        serializer, symbol = self.serializer(kind), str(fields.get("symbol", ""))[:48]
-        if self.default_reason and "reason" in serializer.fields and not fields.get("reason"):
+        symbol = str(fields.get("symbol", ""))[:48]
+        if self.default_reason and kind in NEED_A_REASON and not fields.get("reason"):
             fields["reason"] = self.default_reason
         try:
-            return Request(kind, symbol, serializer.run_validation(fields))
+            return Request(
+                kind, symbol, self.serializer(kind, frozenset(fields)).run_validation(fields)
+            )
         except serializers.ValidationError as error:
             return Request(kind, symbol, None, in_one_line(error))

@@ -128,7 +128,9 @@ class Script:
         box = self._ready(briefing)
         ration = self.feed.ration(briefing.day, briefing.translator)
         news = {
-            name: each for name, each in briefing.facts.items() if self.sent.get(name, ...) != each
+            name: each
+            for name, each in briefing.facts.items()
+            if not is_same(self.sent.get(name, ...), each)
         }
         self.sent = briefing.facts
         began, given = time.monotonic(), [briefing.seed, news | ration.facts, *ration[1:]]
@@ -154,6 +156,11 @@ class Script:
             self.feed = Feed(briefing.market, self.needs, briefing.buyable)
         self.box.now = now
         return self.box
+
+
+def is_same(old: object, new: object) -> bool:
+    """Order counts too, or a restart would change the order of a script's loops."""
+    return old is new or (not isinstance(new, dict) and old == new)
 
 
 def at_the_close(day: date) -> datetime:

@@ -5,11 +5,11 @@ slow = sma(param("slow", 50))
 
 def on_day(day):
     for symbol, quantity in day.positions.items():
-        if symbol in day.symbols and fast[symbol] < slow[symbol]:
+        if fast.get(symbol, 0) < slow.get(symbol, 0):
             sell(symbol, quantity)
-    cash = day.cash - day.owed
+    cash, held = day.cash - day.owed, day.positions
     for symbol in day.symbols:
-        if fast[symbol] > slow[symbol] and symbol not in day.positions:
+        if symbol not in held and fast[symbol] > slow[symbol]:
             amount = min(cash, day.net_worth / len(day.symbols))
             if amount > 1.01 * day.close[symbol]:
                 buy(symbol, amount=amount)

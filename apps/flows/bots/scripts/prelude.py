@@ -112,8 +112,10 @@ def _trade(side, symbol, quantity, limit, stop, more):
         more = {"type": "stop" if limit is None else "stop_limit", "stop_price": stop, **more}
     if limit is not None:
         more = {"type": "limit", "limit_price": limit, **more}
+    if quantity is not None:
+        more = {"quantity": quantity, **more}
     if quantity != 0 and more.get("amount") != 0:
-        _act("order", {"symbol": symbol, "side": side, "quantity": quantity, **more})
+        _act("order", {"symbol": symbol, "side": side, **more})
 
 
 def buy(symbol, quantity=None, limit=None, stop=None, **more):
@@ -186,9 +188,10 @@ def _fill_tables(rows, keys, windows):
     for index, table in enumerate(_tables):
         row = rows[index]
         if index in _windows:
-            if keys is None:
-                _windows[index] = [old[1:] + [new] for old, new in zip(_windows[index], row)]  # noqa: B905, RUF005
-            row = [window[:] for window in _windows[index]]
+            for window, value in zip(_windows[index], row if keys is None else []):  # noqa: B905
+                window.pop(0)
+                window.append(value)
+            row = [window.copy() for window in _windows[index]]
         table.clear()
         table.update(zip(_keys[index], row))  # noqa: B905
 
