@@ -15,8 +15,6 @@ export class Gestures {
   #press = null;
   /** @type {{time: string, price: string} | null} A trend's first point, once it is set. */
   #anchor = null;
-  /** @type {(() => void) | null} */
-  #afterTap = null;
 
   /** @param {import("./board.js").Board} board */
   constructor(board) {
@@ -27,11 +25,8 @@ export class Gestures {
     svg.addEventListener("pointermove", (event) => this.#move(this.#point(event)));
     svg.addEventListener("pointerup", (event) => this.#up(this.#point(event)));
     svg.addEventListener("pointercancel", () => this.choose(""));
-    // A dialog that opened as the finger lifted would get the click that follows.
-    svg.addEventListener("click", () => {
-      if (this.#afterTap) this.choose("");
-      this.#afterTap?.();
-    });
+    // Or a dialog that opens as the finger lifts would get the click that follows.
+    svg.addEventListener("touchend", (event) => event.cancelable && event.preventDefault());
     document.addEventListener("keydown", (event) => event.key === "Escape" && this.choose(""));
   }
 
@@ -62,7 +57,6 @@ export class Gestures {
     const target = /** @type {Element} */ (event.target);
     const key = target.closest("[data-key]")?.getAttribute("data-key") ?? "";
     const mark = this.tool ? undefined : this.board.marks.byKey.get(key);
-    this.#afterTap = null;
     if (!this.board.plot.isReady || !(this.tool || mark)) return;
     const grip = GRIPS.find((each) => target.classList.contains(each));
     this.#press = { from: this.#point(event), mark, grip, moved: false };
@@ -88,7 +82,7 @@ export class Gestures {
     if (!press) return;
     const { mark, grip, from } = press;
     if (!mark) this.#finishDrawing(point);
-    else if (!press.moved) this.#afterTap = () => board.editor.open(mark);
+    else if (!press.moved) board.editor.open(mark);
     else if (grip)
       this.#send(() => board.marks.change(mark, this.#dragged(mark, grip, from, point)));
   }
@@ -98,9 +92,9 @@ export class Gestures {
     const [{ board, tool }, fields] = [this, this.#drawn(point)];
     if (tool === "trend" && fields.time === fields.end_time) return; // A second tap ends it.
     const mark = board.blank(tool, fields);
-    if (tool === "comment") this.#afterTap = () => board.editor.open(mark);
+    this.choose("");
+    if (tool === "comment") board.editor.open(mark);
     else {
-      this.choose("");
       this.#preview(mark);
       this.#send(() => board.create(mark, fields));
     }

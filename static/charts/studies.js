@@ -27,6 +27,7 @@ export class Studies {
     this.shown = shown;
     this.legend = candles.legend.appendChild(document.createElement("span"));
     this.legend.className = "averages";
+    candles.candles.priceScale().applyOptions({ scaleMargins: { top: 0.15, bottom: 0.17 } });
     plot.on("reset", () => this.#reset());
     plot.on("rows", (start) => this.#extend(start));
     plot.on("problem", () => {

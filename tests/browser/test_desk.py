@@ -209,7 +209,7 @@ def test_in_a_match_an_alert_places_its_order(site, browsers, phone):
     table.host("step", days=3)
     expect(page.locator("#marks")).to_contain_text("Fired")
     assert table.read(page, "portfolio")["positions"][0]["quantity"] == 10
-    expect(page.locator(".chart-legend")).to_contain_text(page.locator("#today").inner_text())
+    expect(page.locator(".chart-legend")).to_contain_text("Jan 7, 2030")
     screenshots(page, "match-alerts")
     assert_accessible(page)
 

@@ -64,7 +64,7 @@ class Yahoo(Stream):
             return reply(request, {"chart": {"result": None, "error": error}}, 404)
         days = {NOON - 2 * DAY_S: 29.0, NOON - DAY_S: None, NOON: self.minutes[max(self.minutes)]}
         bars = self.minutes if query_of(request)["interval"] == "1m" else days
-        columns = dict.fromkeys(("open", "high", "low", "close"), list(bars.values()))
+        columns = {name: list(bars.values()) for name in ("open", "high", "low", "close")}
         result = {
             "meta": {"longName": "Petróleo Brasileiro", "regularMarketTime": max(self.minutes)},
             "timestamp": list(bars),

@@ -16,6 +16,7 @@ from apps.market.symbols import IBOVESPA, describe_asset, is_b3_ticker
 
 BRASILIA = ZoneInfo("America/Sao_Paulo")
 MINUTE_S, DAY_S = 60, 86_400
+SUMMER_OFFSET_S = -2 * 3600  # Brasília's, until 2019.
 YEARS_OF_DAYS, DAYS_OF_MINUTES = 10, 7
 LARGEST_PRICE = 10**8
 EPOCH = date(1970, 1, 1).toordinal()
@@ -112,7 +113,10 @@ def quote_of(symbol: str, at: float, price: Any, day_volume: Any) -> list[Quote]
 
 
 def days_table(stamps: Sequence[float], columns: Any) -> Floats:
-    return _table([trading_day(stamp) for stamp in stamps], columns)
+    """Older days' stamps are midnights or openings, for which summer time's offset always does."""
+    times = (np.array(stamps, float) + SUMMER_OFFSET_S) // DAY_S * DAY_S
+    times[-1:] = [trading_day(stamp) for stamp in stamps[-1:]]
+    return _table(times, columns)
 
 
 def minutes_table(stamps: Sequence[float], columns: Any) -> Floats:
@@ -121,7 +125,7 @@ def minutes_table(stamps: Sequence[float], columns: Any) -> Floats:
 
 def _table(times: Any, columns: Any) -> Floats:
     """From columns that may have holes. Of two bars with one time, the later counts."""
-    table = np.nan_to_num(np.array([times, *columns], float).T)
+    table = np.nan_to_num(np.column_stack([times, *(np.array(each, float) for each in columns)]))
     table = table[table[:, CLOSE] > 0][::-1]
     table = table[np.unique(table[:, TIME], return_index=True)[1]]
     prices = table[:, PRICES]

@@ -67,7 +67,7 @@ class ReplayFeed(Feed):
         ])  # fmt: skip
         so_far = _path(symbol, day)[: tick + 1]
         days[-1, PRICES] = so_far[0], so_far.max(), so_far.min(), so_far[-1]
-        days[-1, VOLUME] = _volume(history, day, tick)
+        days[-1, VOLUME] = _traded(symbol, day)[tick]
         minutes = [
             _adjusted(_minutes(symbol, each, tick + 1 if each == day else TICKS), shares[each])
             for each in range(day - DAYS_OF_MINUTES + 1, day + 1)
@@ -93,9 +93,9 @@ class ReplayConnection:
         at = now() // TICK_S * TICK_S
         if at == self.sent_at:
             return []
-        self.sent_at, (day, tick), histories = at, _position(at), _histories()
+        self.sent_at, (day, tick) = at, _position(at)
         return [
-            Quote(each, at, int(_path(each, day)[tick]), _volume(histories[each], day, tick))
+            Quote(each, at, int(_path(each, day)[tick]), int(_traded(each, day)[tick]))
             for each in self.symbols
         ]
 
@@ -138,8 +138,12 @@ def _per_share_now(action: Action, shares: Floats) -> Action:
     return replace(action, per_share=round(action.per_share / since, 6))
 
 
-def _volume(history: History, day: int, tick: int) -> int:
-    return int(history.volume[day]) * (tick + 1) // TICKS
+@lru_cache(len(SYMBOLS))
+def _traded(symbol: str, day: int) -> Floats:
+    """The day's volume up to each tick."""
+    rng = np.random.default_rng([_seed(), SYMBOLS.index(symbol), day, VOLUME])
+    so_far = rng.lognormal(0, 0.6, TICKS // TICKS_A_MINUTE).repeat(TICKS_A_MINUTE).cumsum()
+    return np.rint(_histories()[symbol].volume[day] * so_far / so_far[-1])
 
 
 @lru_cache(len(SYMBOLS))
@@ -163,7 +167,7 @@ def _minutes(symbol: str, day: int, ticks: int) -> Floats:
     starts = np.arange(0, ticks, TICKS_A_MINUTE)
     ends = np.minimum(starts + TICKS_A_MINUTE, ticks)
     highs, lows = np.maximum.reduceat(path, starts), np.minimum.reduceat(path, starts)
-    volumes = np.diff(_histories()[symbol].volume[day] * ends // TICKS, prepend=0)
+    volumes = np.diff(_traded(symbol, day)[ends - 1], prepend=0)
     times = _midnight(day) + starts * TICK_S
     return np.column_stack([times, path[starts], highs, lows, path[ends - 1], volumes])
 
