@@ -56,9 +56,12 @@ def proxying(port, folder):
     async def close(server):
         server.close()
         server.abort_clients()
-        await asyncio.gather(*asyncio.all_tasks() - {asyncio.current_task()})
+        serving = asyncio.all_tasks() - {asyncio.current_task()}
+        for task in serving:
+            task.cancel()
+        await asyncio.gather(*serving, return_exceptions=True)
 
-    thread = threading.Thread(target=loop.run_forever)
+    thread = threading.Thread(target=loop.run_forever, daemon=True)
     thread.start()
     starting = asyncio.start_server(serve, "127.0.0.1", 0)
     server = asyncio.run_coroutine_threadsafe(starting, loop).result()

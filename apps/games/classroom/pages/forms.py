@@ -7,11 +7,14 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
+from rest_framework.exceptions import ValidationError
 
 from apps.accounts.fields import MoneyField
 from apps.games.classroom.options import MAX_GOAL, MAX_MONTHS, MAX_TEAM_SIZE, MAX_TURN_S
 from apps.games.pages.labels import ORDER_TYPES
 from apps.games.pages.slots import Section, add_section
+from apps.market.models import PRACTICE, Series
+from apps.market.practice import companies
 
 TURN_LENGTHS = {"day": _("A day"), "week": _("A week"), "month": _("A month")}
 WAYS_TO_WIN = {
@@ -163,3 +166,18 @@ class TradingSection(Section):
 
     def rules(self) -> dict[str, Any]:
         return {name: value for name, value in self.cleaned_data.items() if value}
+
+    def adjust(self, body: dict[str, Any]) -> None:
+        """A misspelt symbol would silently leave the class with less to trade."""
+        typed = self.cleaned_data["symbols"]
+        if typed and (unknown := set(typed) - symbols_of(body["market"])):
+            message = gettext("This market has no %(symbol)s.") % {"symbol": min(unknown)[:48]}
+            raise ValidationError({"rules": [message]})
+
+
+def symbols_of(market: str) -> set[str]:
+    if market == PRACTICE:
+        assets = (*companies.SHARES, *companies.PROPERTY_FUNDS, companies.INDEX_FUND)
+        return {each.symbol for each in assets}
+    rows = Series.objects.filter(market__name=market, kind=Series.Kind.ASSET)
+    return set(rows.values_list("key", flat=True))
