@@ -1,0 +1,64 @@
+"""A teacher and a student follow every link of the menus, so a new page is checked by itself."""
+
+import re
+
+from tests.browser.matches import Table
+from tests.browser.pages import assert_accessible, screenshots
+
+ONE_STANDARD = """() => ({
+    titles: document.querySelectorAll("h1").length,
+    mastheads: document.querySelectorAll(".masthead").length,
+    font: getComputedStyle(document.querySelector("h1") ?? document.body).fontFamily.split(",")[0],
+})"""
+
+
+def menu(page):
+    return [each.get_attribute("href") for each in page.locator(".masthead nav a").all()]
+
+
+def faults(page, paths, who):
+    """Of all the pages, so that one run shows everything."""
+    found = []
+    for path in paths:
+        try:
+            assert page.goto(path, wait_until="networkidle").status == 200
+            screenshots(page, who + re.sub(r"[/\d]+", "-", path).rstrip("-"))
+            assert page.evaluate(ONE_STANDARD) == {
+                "titles": 1,
+                "mastheads": 1,
+                "font": '"IBM Plex Sans"',
+            }
+            assert_accessible(page)
+        except AssertionError as fault:
+            found.append(f"{path}: {fault}")
+    return found
+
+
+def test_every_page_of_a_match_on_a_students_phone(site, browsers):
+    table = Table(site, browsers, monthly_contribution="1000")
+    phone = table.join("Maria Eduarda de Albuquerque", phone=True, language="pt-BR")
+    table.host("start")
+    table.host("step", days=30)
+    phone.goto(table.path)
+    playing = menu(phone)
+    found = faults(phone, ["/", *playing], "student")
+    table.host("stop")
+    phone.goto(table.path)
+    ended = [each for each in menu(phone) if each not in playing or "results" in each]
+    found += faults(phone, ended, "student-ended")
+    assert {f"{table.path}{each}/" for each in ("performance", "debrief")} < {*playing, *ended}
+    assert not found, "\n".join(found)
+
+
+def test_every_page_of_a_teacher(site, browsers, host_page):
+    table = Table(site, browsers)
+    table.join("Ana").close()
+    table.host("start")
+    table.host("step", days=30)
+    host_page.goto("/")
+    paths = [*menu(host_page), "/matches/new/"]
+    host_page.goto(table.path)
+    paths += menu(host_page)
+    assert {"/history/", f"{table.path}debrief/"} < set(paths)
+    found = faults(host_page, paths, "teacher")
+    assert not found, "\n".join(found)
