@@ -14,16 +14,17 @@ from benchmarks.harness import Figure, percentile
 from benchmarks.room import serving
 from benchmarks.wire import Http
 
-ONE_BY_ONE, CLIENTS, EACH = 500, 8, 200
-HELD, HOLD_S = 5000, 15
+ONE_BY_ONE, CLIENTS, EACH = 400, 8, 150
+HELD = 5000
 THREE = [{"type": "script", "code": code} for code in ("1", "previous + 1", "previous + 1")]
 
 
 def run() -> Iterator[Figure]:
     with serving() as home:
         token, server = home.token(), psutil.Process(home.server.pid)
-        yield from asyncio.run(speed(home.port, token))
-        yield from asyncio.run(crowd(home.port, token, server))
+        rate, figures = asyncio.run(speed(home.port, token))
+        yield from figures
+        yield from asyncio.run(crowd(home.port, token, server, min(100, 2 + 1.5 * HELD / rate)))
 
 
 async def save(port: int, token: str, slug: str, steps: Any, **more: Any) -> str:
@@ -52,14 +53,14 @@ async def per_second(port: int, path: str, token: str = "") -> float:
     return CLIENTS * EACH / (time.perf_counter() - began)
 
 
-async def speed(port: int, token: str) -> list[Figure]:
+async def speed(port: int, token: str) -> tuple[float, list[Figure]]:
     path, http, runs, posts = await save(port, token, "three", THREE), Http(port), [], []
     for _ in range(ONE_BY_ONE):
         runs.append(await timed_ms(http, path))
         posts.append(await timed_ms(http, "/baseline/", token))
     http.close()
     rate, baseline = await per_second(port, path), await per_second(port, "/baseline/", token)
-    return [
+    return rate, [
         Figure("One-write authenticated DRF POST, p50", statistics.median(posts), "ms"),
         Figure("Three recorded steps, p50", statistics.median(runs), "ms", at_most=5),
         Figure("Three recorded steps, p99", percentile(runs, 99), "ms"),
@@ -69,12 +70,13 @@ async def speed(port: int, token: str) -> list[Figure]:
     ]
 
 
-async def crowd(port: int, token: str, server: psutil.Process) -> list[Figure]:
-    """Every wait ends at the same moment, so all are held together however slowly they come."""
+async def crowd(port: int, token: str, server: psutil.Process, hold_s: float) -> list[Figure]:
+    """Every wait ends at the same moment, so that all are held together."""
     steps = [{"type": "wait", "seconds": "${inputs}"}, *THREE]
     path = await save(port, token, "held", steps, timeout=120)
     threads, memory = server.num_threads(), server.memory_info().rss
-    ends_at, calls = time.monotonic() + HOLD_S, []
+    ends_at = time.monotonic() + hold_s
+    calls: list[asyncio.Future[bool]] = []
 
     async def call() -> bool:
         http = Http(port)

@@ -1,7 +1,8 @@
 """A request's wait for its run. Whatever happens to the run, the request gets one reply."""
 
+import itertools
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -11,35 +12,28 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from apps.accounts.api import Problem, error_response, json_response
-from apps.accounts.throttle import Limit
 from apps.flows import orchestrator, replies, rows
-from apps.flows.models import Flow, Run
+from apps.flows.models import UNFINISHED, Flow, Run
 from apps.flows.values import Invalid, unpack
 from apps.realtime.held import Held
 from apps.realtime.inbox import Message, inbox
 
 
 def admit(flow: Flow) -> None:
-    try:
-        is_within_rate = _limit(flow.runs_a_minute).hit(flow.pk)
-    except Exception:  # Redis is away, and the bus with it.
-        detail = _("The server cannot answer right now. Try again in a moment.")
-        raise Problem("unavailable", detail, 503) from None
-    if not is_within_rate:
+    recent, unfinished = _load(flow.pk, int(time.monotonic()))
+    if next(recent) >= flow.runs_a_minute:
         detail = _("This flow runs at most %d times a minute.") % flow.runs_a_minute
         raise Problem("too_many_requests", detail, 429)
-    if _unfinished(flow.pk, int(time.monotonic())) >= flow.owner.allowance.unfinished_runs:
+    if unfinished >= flow.owner.allowance.unfinished_runs:
         raise Problem("overloaded", _("Too many runs of this flow have not ended yet."), 503)
 
 
-@lru_cache(maxsize=100)
-def _limit(a_minute: int) -> Limit:
-    return Limit("flow-runs", f"{a_minute}/minute")
-
-
 @lru_cache(maxsize=1000)
-def _unfinished(flow_id: int, _second: int) -> int:
-    return Run.objects.filter(flow_id=flow_id, due_at__isnull=False).count()
+def _load(flow_id: int, _second: int) -> tuple[Iterator[int], int]:
+    """The rows speak for all processes, once a second. In between, this one counts its own."""
+    runs = Run.objects.filter(flow_id=flow_id)
+    recent = runs.filter(created_at__gt=time.time() - 60, trigger__in=orchestrator.HELD)
+    return itertools.count(recent.count()), runs.filter(UNFINISHED).count()
 
 
 def hold(

@@ -4,7 +4,7 @@ from django.db.models import QuerySet, Sum
 from django.db.models.functions import Coalesce, Length
 
 from apps.flows import bus, limits, orchestrator, rows, triggers
-from apps.flows.models import Document, Flow, Run
+from apps.flows.models import UNFINISHED, Document, Flow, Run
 
 AT_ONCE = 500
 ROW_BYTES = 500
@@ -29,7 +29,7 @@ def fire_schedules(now: float) -> None:
 
 
 def forget_old_runs(now: float) -> None:
-    awaited = Run.objects.filter(due_at__isnull=False).values("id")
+    awaited = Run.objects.filter(UNFINISHED).values("id")
     for flow in Flow.objects.only("host", "seat"):
         ended = flow.runs.exclude(parent__in=awaited)
         old = now - limits.KEPT_DAYS * 86_400

@@ -13,7 +13,7 @@ from apps.accounts.api import Problem
 from apps.flows import orchestrator
 from apps.flows.definition import Definition
 from apps.flows.document import Mistake, Mistakes, Parsed, refusal
-from apps.flows.models import Document, Flow, Owner, new_sealed_key
+from apps.flows.models import UNFINISHED, Document, Flow, Owner, new_sealed_key
 from apps.flows.steps.script import syntax_error
 from apps.flows.validation import Reader
 from apps.flows.values import Invalid
@@ -122,7 +122,7 @@ def renew_key(flow: Flow) -> None:
 
 
 def delete(flow: Flow) -> None:
-    for id in flow.runs.filter(due_at__isnull=False).values_list("id", flat=True):
+    for id in flow.runs.filter(UNFINISHED).values_list("id", flat=True):
         orchestrator.interrupt(id)
     with writing():
         flow.runs.only("id").delete()

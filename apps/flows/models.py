@@ -179,7 +179,7 @@ class Run(models.Model):
 
     class Meta:
         indexes = [
-            models.Index(fields=["flow", "created_at"], name="runs_of_a_flow"),
+            models.Index(fields=["flow", "created_at", "trigger"], name="runs_of_a_flow"),
             models.Index(fields=["due_at", "flow"], condition=UNFINISHED, name="due_runs"),
             models.Index(fields=["flow", "due_at"], condition=UNFINISHED, name="unfinished_runs"),
         ]

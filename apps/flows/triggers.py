@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 from django.db.models import F
 
 from apps.flows import orchestrator, rows
-from apps.flows.models import Flow, Run
+from apps.flows.models import UNFINISHED, Flow, Run
 from apps.flows.owners import is_active
 from apps.flows.values import plain
 
@@ -21,7 +21,7 @@ def admitted(flow: Flow, events: list[Event], reply_to: str = "") -> list[Run]:
     """Stores their runs in the caller's transaction, as far as the flow's limits allow."""
     if not events or not is_active(flow.owner):
         return []
-    room = flow.owner.allowance.unfinished_runs - flow.runs.filter(due_at__isnull=False).count()
+    room = flow.owner.allowance.unfinished_runs - flow.runs.filter(UNFINISHED).count()
     taken = _within_rate(flow, events)[: max(0, room)]
     if skipped := len(events) - len(taken):
         Flow.objects.filter(pk=flow.pk).update(skipped=F("skipped") + skipped)

@@ -6,7 +6,7 @@ from tests import backing
 from tests.clients import PATIENCE_S, http_client
 from tests.conftest import skip_unless
 from tests.faults.targets import at_scale, kill
-from tests.flows.studio import SavedFlow, command, eventually, script
+from tests.flows.studio import SavedFlow, command, script
 from tests.games.table import Table, ok, order
 
 
@@ -74,9 +74,8 @@ def test_runs_outlive_a_killed_runner_and_the_loss_of_redis(receiver, meanwhile,
         assert saved.ended()[0]["output"] == "back"
 
         kill(redis)  # Now under a runner that is listening.
-        assert saved.call().status_code == 503
+        assert saved.call().status_code == 202
         redis.start()
-        eventually(lambda: saved.call().status_code == 202)
         assert saved.ended(2)[1]["output"] == "back"
         runner.stop()
         assert runner.child.returncode == 0

@@ -239,7 +239,7 @@ def test_overload_is_429_or_503(flow, monkeypatch):
     monkeypatch.setattr(limits, "HOST", limits.HOST._replace(unfinished_runs=1))
     saved = flow(wait(1000), respond="at_once")
     assert saved.call().status_code == 202
-    holding._unfinished.cache_clear()
+    holding._load.cache_clear()
     response = saved.call()
     assert (response.status_code, response.headers["Retry-After"]) == (503, "1")
 
