@@ -1,6 +1,7 @@
 """An embedded home prepares itself: no command asks the user to migrate first."""
 
 import sys
+from importlib import import_module
 
 import django
 from django.conf import settings
@@ -19,6 +20,7 @@ def prepare_for(arguments: list[str]) -> None:
     command = arguments[0] if arguments else "help"
     if command in NEED_NO_TABLES or command.startswith("-") or {"-h", "--help"} & set(arguments):
         return
+    skip_optional_imports()
     django.setup()
     if not has_pending_migrations():
         return
@@ -29,6 +31,15 @@ def prepare_for(arguments: list[str]) -> None:
             back_up_before_upgrading()
             if command != "migrate":
                 call_command("migrate", verbosity=0)
+
+
+def skip_optional_imports() -> None:
+    """DRF loads these if it finds them, for features that we do not use: 15 MB at each start."""
+    unused = {"django.contrib.postgres", "pygments", "markdown"} - sys.modules.keys()
+    sys.modules.update(dict.fromkeys(unused))  # type: ignore[arg-type]
+    import_module("rest_framework.compat")
+    for name in unused:
+        del sys.modules[name]
 
 
 def has_pending_migrations() -> bool:

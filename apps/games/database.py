@@ -35,6 +35,7 @@ def consistent_read() -> Iterator[None]:
     if connection.in_atomic_block or getattr(_thread, "reading", False):
         yield
         return
+    assert connection.features.supports_json_field  # Django's first test of it needs a transaction.
     with connection.cursor() as cursor:
         cursor.execute(BEGIN_READING[connection.vendor])
     _thread.reading = True

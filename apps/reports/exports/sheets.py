@@ -10,8 +10,6 @@ from enum import Enum
 from itertools import chain, count, islice
 from typing import Any, NamedTuple
 
-import xlsxwriter
-
 from apps.accounts import formats
 
 XLSX_ROWS = 1_048_575  # Under the header.
@@ -76,6 +74,8 @@ def as_text(text: str) -> str:
 def as_xlsx(*tables: Table) -> bytes:
     """A table that is too long for a sheet goes on in another."""
     content = io.BytesIO()
+    import xlsxwriter  # Large, and seldom needed.
+
     with xlsxwriter.Workbook(content, {"constant_memory": True}) as book:
         for table in tables:
             rows = iter(table.rows)
@@ -88,7 +88,7 @@ def as_xlsx(*tables: Table) -> bytes:
     return content.getvalue()
 
 
-def _write_sheet(book: xlsxwriter.Workbook, table: Table) -> None:
+def _write_sheet(book: Any, table: Table) -> None:
     sheet = book.add_worksheet(table.name)
     heading = book.add_format({"bold": True, "bottom": 1, "text_wrap": True, "valign": "top"})
     by_style = {Style.TEXT: sheet.write_string, Style.DATE: sheet.write_datetime}
