@@ -69,7 +69,7 @@ def may_write_bots(viewer: Viewer) -> bool:
     return viewer.is_host or (viewer.seat is not None and BotOptions.of(viewer.match).allowed)
 
 
-add_nav("match_strategies", _("Bots"), when=may_write_bots, order=65)
+add_nav("match_strategies", _("Bots"), when=may_write_bots, order=78)
 add_slot(
     "console",
     "flows/bots/console.html",

@@ -41,9 +41,9 @@ def can_travel(viewer: Viewer) -> bool:
     return viewer.is_host and viewer.match.has_ended
 
 
-add_nav("performance", _("Performance"), when=is_playing, order=20)
-add_nav("debrief", _("Debrief"), when=has_debrief, order=22)
-add_nav("time_travel", _("Time travel"), when=can_travel, order=24)
+add_nav("performance", _("Performance"), when=is_playing, order=25)
+add_nav("debrief", _("Debrief"), when=has_debrief, order=16)
+add_nav("time_travel", _("Time travel"), when=can_travel, order=17)
 add_slot(
     "results", "reports/invitation.html", when=lambda it: it.match.has_ended and has_debrief(it)
 )
