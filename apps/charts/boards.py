@@ -18,13 +18,13 @@ def board_context(place: Place, person: Person, in_team: bool = False) -> dict[s
     board = {
         "api": f"/api/v1/{path}",
         "at_desk": at_desk,
-        "averages": list(place.averages),
+        "is_live": place.is_live,
         "cluster_percent": place.cluster_percent,
         "own_keys": person.own_keys,
         "is_host": bool(person.host_key),
         "in_team": in_team,
         "can_order": person.key.startswith("seat:"),
-        "can_pause": isinstance(place, MatchPlace) and bool(person.host_key) and not place.is_live,
+        "can_pause": bool(person.host_key) and not place.is_live,
     }
     return {"board": board}
 

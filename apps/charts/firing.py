@@ -86,8 +86,8 @@ def _wording(place: Place, alert: Alert) -> tuple[str, str]:
         alert.text,
         reached.get(alert.kind),
         _("Last price: %(price)s, at %(place)s.") % facts,
-        outcome.get("order") and _("Your order was placed."),
-        "refusal" in outcome and words.refusal(outcome["refusal"], outcome["facts"]),
+        _("Your order was placed.") if "order" in outcome else "",
+        words.refusal(outcome["refusal"], outcome["facts"]) if "refusal" in outcome else "",
     ]
     return (rose if outcome["rising"] else fell) % facts, " ".join(filter(None, lines))
 

@@ -17,6 +17,7 @@ from apps.engine.money import to_micros
 from apps.engine.records import Changes, OrderType, Refusal, Side, Ticket
 from apps.games import instructions
 from apps.games.classroom.talk import members_topic
+from apps.games.classroom.turns import TurnClock
 from apps.games.envelopes import Instruction
 from apps.games.hooks import DayHook, day_hook
 from apps.games.prices import CHANGE_THE_SHARES
@@ -30,7 +31,9 @@ class RereadAlerts(Instruction):
     symbol: str
 
     def run(self, match: RunningMatch) -> None:
-        match.hook(Charts).reread(self.symbol)
+        charts = match.hook(Charts)
+        charts.outdated.add(self.symbol)
+        charts.catch_up()
 
 
 @day_hook
@@ -39,6 +42,7 @@ class Charts(DayHook):
         super().__init__(match)
         self.topic, self.tracks = members_topic(match.row), MatchTracks()
         self.plots: dict[str, Plot] = {}
+        self.outdated: set[str] = set()
         self.framed_on = match.game.today
         self.fired: list[tuple[Firing, date, datetime | None, dict[str, Any]]] = []
         self.lookouts = {name: Lookout(each) for name, each in armed_at(self.place).items()}
@@ -48,6 +52,12 @@ class Charts(DayHook):
     @property
     def place(self) -> MatchPlace:
         return MatchPlace(self.match.scene)
+
+    def catch_up(self) -> None:
+        """A turn that is being played takes no orders, and so no alert that could place one."""
+        if self.outdated and not self.match.hook(TurnClock).is_playing:
+            while self.outdated:
+                self.reread(self.outdated.pop())
 
     def reread(self, symbol: str, *, take_sides: bool = True) -> None:
         spent = {each.armed.alert.pk for each, *_ in self.fired}
@@ -82,6 +92,7 @@ class Charts(DayHook):
             self._fire(lookout.look(track, before, price, price, price), at)
 
     def before_commit(self, changes: Changes) -> None:
+        self.catch_up()
         if self.fired:
             self.match.write(self._record)
 
@@ -117,7 +128,7 @@ class Charts(DayHook):
         for each in fired:
             alert = each.armed.alert
             done = self._place_order(alert) if alert.order else {}
-            if alert.pause and at is None:
+            if alert.pause:
                 self.match.pause()
                 done["paused"] = True
             self.fired.append((each, self.match.game.today, at, done))

@@ -31,7 +31,9 @@ def audience_for(person: Person, shared: str) -> str:
 def create[M: Mark](place: Place, person: Person, row: M, request_key: str) -> M:
     """A request that is sent again gets the mark that it made the first time."""
     row.author, row.author_name, row.request_key = person.key, person.name, request_key
-    own = type(row)._default_manager.filter(author=person.key, **place.where)
+    if isinstance(row, Drawing) and person.host_key:
+        row.author = person.host_key
+    own = type(row)._default_manager.filter(author__in=person.own_keys, **place.where)
     most = place.most_alerts if isinstance(row, Alert) else MOST_DRAWINGS
     with writing():
         if request_key and (first := own.filter(request_key=request_key).first()):
@@ -60,8 +62,9 @@ def change[M: Mark](place: Place, person: Person, row: M, changes: dict[str, Any
         cut_off, moved = _follow_line(row, new) if isinstance(row, Drawing) else ([], [])
     if new.audience != row.audience:
         present.announce_gone(place, row)
-    for each in (new, *moved):
-        present.announce(place, each)
+    present.announce(place, new)
+    for alert in moved:
+        present.announce(place, alert)
     for alert in cut_off:
         present.announce_gone(place, alert)
     return new

@@ -59,7 +59,7 @@ class Place:
     averages: Sequence[int]
     cluster_percent: float
     most_alerts: ClassVar[int]  # For each person.
-    has_minutes: ClassVar[bool] = False
+    is_live = True
 
     def identity(self, shown: str) -> str:
         """An empty string for a symbol that is not here."""
@@ -91,7 +91,6 @@ class Place:
 
 class DeskPlace(Place):
     most_alerts = 2000
-    has_minutes = True
 
     def __init__(self, desk: Desk) -> None:
         self.desk = desk

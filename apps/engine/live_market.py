@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import date
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -71,7 +72,7 @@ class LiveMarket(MarketData):
     def _grown(self, column: int) -> History:
         old, rows = self.base.histories[column], self.quoted[:, column]
         names = ("open", "high", "low", "close", "volume")
-        columns = {
+        columns: dict[str, Any] = {
             name: np.append(getattr(old, name), new)
             for name, new in zip(names, self.bars[rows, column].T, strict=True)
         }

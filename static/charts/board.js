@@ -103,6 +103,9 @@ export class Board extends Emitter {
   #wireTools() {
     on("change", "[name=interval]", (input) => {
       this.#interval = /** @type {HTMLInputElement} */ (input).value;
+      // A match keeps no minutes to pin anything to.
+      for (const button of all("[data-tool=trend], [data-tool=comment]"))
+        button.hidden = this.#interval === "1m" && !this.settings.at_desk;
       if (this.plot.symbol) this.show(this.plot.symbol);
     });
     on("click", "[data-tool]", (button, event) => {

@@ -8,14 +8,17 @@ const LATE_MS = 1000;
 
 export const board = new Board(chart, match.live);
 
-const isBehind = () => !board.plot.isLoading && board.plot.revision < match.state.match.day;
+const isBehind = () =>
+  !board.plot.isLoading &&
+  board.plot.interval !== "1m" &&
+  board.plot.revision < match.state.match.day;
 let check = 0;
 
 board.on("pick", (symbol) => match.quote(symbol) && match.select(symbol));
 match.on("symbol", (symbol) => board.show(symbol));
 match.on("snapshot", () => {
   board.marks.load();
-  if (isBehind() || match.state.match.rules.fill_timing === "quote") board.plot.load();
+  if (isBehind() || board.settings.is_live) board.plot.load();
 });
 // The worker may have sent a day before it knew what this page watches.
 match.on("frame", () => {

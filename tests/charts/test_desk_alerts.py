@@ -72,6 +72,18 @@ def test_averages_and_clusters_are_of_the_closed_days(script, host_api):
     assert [(each["fired_level"], each["fired_price"]) for each in fired] == expected
 
 
+def test_an_opening_gap_over_a_cluster_counts_though_history_has_it_first(script, host_api):
+    desk, socket = warm_desk(host_api, script, [20, 20])
+    for price in ("25", "25.10"):
+        desk.post("drawings/", {"symbol": "PETR4", "kind": "line", "price": price})
+    desk.alert("PETR4", cluster=True)
+    script.tick("PETR4", 21)
+    script.at += DAY_S
+    script.pasts["PETR4"] = past_of([20, 21, 30], trading_day(script.at), at=script.at + 60)
+    script.tick("PETR4", 30)
+    assert socket.until("alert_fired")["data"]["fired_level"] == "25.00"
+
+
 def test_a_split_overnight_rescales_marks_and_fires_nothing(script, host_api):
     desk, socket = warm_desk(host_api, script, [1200, 1200, 1200])
     desk.post("drawings/", {"symbol": "PETR4", "kind": "line", "price": "1185"})

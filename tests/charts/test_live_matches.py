@@ -143,6 +143,16 @@ def test_an_alert_meets_each_quote_and_its_order_waits_like_any_other(league):
     assert player.rows("orders/")[0]["average_price"] == "29.50"
 
 
+def test_a_live_match_has_minutes_too(league):
+    player = league.create()
+    socket = player.socket()
+    socket.send({"watch": "PETR4/1m"})
+    league.quote(31)
+    league.quote(32, after_s=60)
+    socket.until("prices", lambda message: message["bars"]["columns"]["close"][-1:] == [32])
+    assert player.get("plot/?symbol=PETR4&interval=1m")["columns"]["close"] == [31, 32]
+
+
 def test_the_host_has_no_clock_to_turn(league):
     league.create()
     for path, body in (("step/", {"days": 1}), ("speed/", {"days_per_second": 5})):

@@ -5,7 +5,6 @@ from typing import Any, ClassVar
 from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.utils import translation
 from django.utils.translation import gettext as _
 from rest_framework.request import Request
 from rest_framework.views import APIView
@@ -155,7 +154,7 @@ class Notifications(BoardView):
         address = checked(serializers.Address, request.data)["address"]
         if address:
             self.spend(TEST_MESSAGES)
-        keys, where, language = self.person.own_keys, self.place.where, translation.get_language()
+        keys, where, language = self.person.own_keys, self.place.where, request.LANGUAGE_CODE
         with writing():
             Subscriber.objects.filter(person__in=keys, **where).delete()
             for key in keys if address else ():

@@ -62,7 +62,7 @@ def of_alert(place: Place, person: Person, row: Alert, given: Fields) -> Fields:
         fields["sees"] = person.audiences if is_private else [EVERYONE, fields["audience"]]
     order = given.get("order", msgspec.to_builtins(present.prepared_order(place, row)))
     fields["order"] = order and _order(person, order, fields.get("audience", row.audience))
-    if fields.get("pause", row.pause) and not (isinstance(place, MatchPlace) and person.host_key):
+    if fields.get("pause", row.pause) and (place.is_live or not person.host_key):
         raise PermissionDenied(_("Only a match's host may set an alert that pauses it."))
     return fields
 
@@ -90,7 +90,7 @@ def _micros(place: Place, row: Mark, given: Any, stored: int) -> int:
 
 
 def _time(place: Place, field: str, when: date, intraday: bool) -> int:
-    if isinstance(when, datetime) != intraday or (intraday and not place.has_minutes):
+    if isinstance(when, datetime) != intraday or (intraday and isinstance(place, MatchPlace)):
         raise invalid(field, _("Give dates alone, or on a desk times alone."))
     if isinstance(when, datetime):
         return int(when.timestamp()) // MINUTE_S * MINUTE_S

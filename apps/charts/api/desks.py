@@ -8,7 +8,6 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from django.utils import translation
 from django.utils.translation import gettext as _
 from rest_framework.authentication import SessionAuthentication
 from rest_framework.request import Request
@@ -23,17 +22,11 @@ from apps.charts.live import creation
 from apps.charts.models import Desk
 from apps.charts.places import DeskPlace
 from apps.charts.stream import service
-from apps.charts.words import FEED_PROBLEMS
 from apps.engine.money import to_cents
 from apps.games.access import Viewer
 from apps.games.api.base import checked
 from apps.games.shapes import Match, Page
 from apps.games.snapshot import describe
-from apps.realtime.inbox import Message
-
-
-def as_json(body: bytes) -> HttpResponse:
-    return HttpResponse(body, "application/json")
 
 
 class AtDesk(board.BoardView):
@@ -62,18 +55,9 @@ class AtDesk(board.BoardView):
             raise PermissionDenied(_("Only the desk's owner may do this."))
 
     def ask_feed(
-        self, about: str, respond: Callable[[bytes], HttpResponse] = as_json, **more: Any
+        self, about: str, respond: Callable[[bytes], HttpResponse] = service.as_json, **more: Any
     ) -> HttpResponseBase:
-        language = translation.get_language()
-
-        def answer(said: Message) -> HttpResponse:
-            with translation.override(language):
-                if not (code := said.get("problem")):
-                    return respond(said["body"])
-                status = 409 if code == "unknown_symbol" else 503
-                return error_response(code, str(FEED_PROBLEMS[code]), status)
-
-        return service.ask(self.desk, about, answer, **more)
+        return service.ask(self.desk.feed, self.desk.topic, about, respond, **more)
 
 
 class Desks(APIView):

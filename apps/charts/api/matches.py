@@ -17,6 +17,7 @@ from apps.charts.hook import RereadAlerts
 from apps.charts.match_tracks import MatchTracks
 from apps.charts.models import Alert
 from apps.charts.places import MatchPlace
+from apps.charts.stream import service
 from apps.charts.tracks import MINUTE
 from apps.games.api.base import MatchView, checked
 
@@ -41,12 +42,15 @@ class InMatch(MatchView, board.BoardView):
 
 class Plot(InMatch):
     @contract(dict[str, Any], query=(serializers.PlotQuery,))
-    def get(self, request: Request) -> HttpResponse:
-        """A symbol's daily or weekly bars and indicators up to today, in columns."""
+    def get(self, request: Request) -> HttpResponseBase:
+        """A symbol's bars and indicators up to today, in columns. Minutes need a live match."""
         query = checked(serializers.PlotQuery, request.query_params)
+        symbol, match = self.identity(query["symbol"]), self.viewer.match
         if query["interval"] == MINUTE:
-            raise ValidationError({"interval": [_("Only a desk has bars of minutes.")]})
-        symbol = self.identity(query["symbol"])
+            if not self.place.is_live or match.has_ended:
+                raise ValidationError({"interval": [_("Only live prices have bars of minutes.")]})
+            about = {"symbol": symbol, "interval": MINUTE}
+            return service.ask(match.live.feed, self.place.topic, "plot", service.as_json, **about)
         track = MatchTracks().shown(self.place, symbol)
         plot = plots.Plot(track, query["interval"], self.place.averages)
         return json_response({"symbol": self.place.symbol(symbol), **(plot.changes() or {})})

@@ -26,8 +26,10 @@ TARGETS = ("above", "below", "price", "line", "average", "cluster")
 
 def price_field(**options: Any) -> serializers.DecimalField:
     """An index's points go further than an order's price."""
-    bounds = {"min_value": Decimal("1e-6"), "max_value": Decimal(LARGEST_PRICE)}
-    return serializers.DecimalField(15, 6, **bounds, **({"required": False} | options))
+    least, most = Decimal("1e-6"), Decimal(LARGEST_PRICE)
+    return serializers.DecimalField(
+        15, 6, min_value=least, max_value=most, required=False, **options
+    )
 
 
 def period_field(**options: Any) -> serializers.IntegerField:

@@ -5,9 +5,10 @@ import secrets
 import threading
 import time
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
+from functools import cached_property
 
 from django.db import close_old_connections
 from django.utils import timezone, translation
@@ -17,9 +18,10 @@ from django.utils.translation import gettext as _
 from apps.accounts import ntfy
 from apps.charts import firing
 from apps.charts.models import Alert, Desk, FeedLease, Listing, LiveMatch, Member, Subscriber
-from apps.charts.places import DeskPlace, Place
+from apps.charts.places import ChartOptions, DeskPlace, Place
 from apps.charts.tracks import Track
 from apps.charts.triggers import Armed, Firing, armed_at, save_sides
+from apps.games.classroom.talk import members_topic
 from apps.games.database import writing
 from apps.games.models import Match
 from apps.market.feeds.base import CLOSE, TIME, Feed, Past, date_at, trading_day
@@ -42,19 +44,31 @@ class Chores:
     everything: bool = False
 
 
+@dataclass(frozen=True)
+class Screen:
+    """The pages of one desk or one live match."""
+
+    topic: str
+    symbols: list[str]
+    averages: Sequence[int]
+    match_id: int = 0
+
+
 @dataclass
 class Plan:
     """What a feed is wanted for. New bars and the alerts on their scale arrive together."""
 
-    desks: dict[int, DeskPlace]
-    matches: dict[int, list[str]]
+    screens: dict[str, Screen]  # By topic.
     tracks: dict[str, Track]
     alerts: dict[str, list[Armed]]  # For the symbols that were read again.
 
     @property
     def symbols(self) -> list[str]:
-        lists = [*(desk.watchlist for desk in self.desks.values()), *self.matches.values()]
-        return list(dict.fromkeys(symbol for each in lists for symbol in each))
+        return list(dict.fromkeys(name for each in self.screens.values() for name in each.symbols))
+
+    @cached_property
+    def matches(self) -> dict[int, list[str]]:
+        return {each.match_id: each.symbols for each in self.screens.values() if each.match_id}
 
 
 class Clerk:
@@ -119,14 +133,16 @@ class Clerk:
         rows = Desk.objects.filter(feed=self.name).prefetch_related("listings")
         live = LiveMatch.objects.filter(feed=self.name).exclude(match__status=Match.Status.ENDED)
         tracks = {name: Track(past, secrets.token_hex(4)) for name, past in chores.pasts.items()}
-        desks = {desk.pk: DeskPlace(desk) for desk in rows}
-        plan = Plan(desks, dict(live.values_list("pk", "symbols")), tracks, {})
+        desks = [DeskPlace(desk) for desk in rows]
+        screens = [Screen(each.topic, each.watchlist, each.averages) for each in desks]
+        screens += map(screen_of, live.select_related("match"))
+        plan = Plan({each.topic: each for each in screens}, tracks, {})
         symbols = plan.symbols
         self.closes |= {name: past.days[:, [TIME, CLOSE]] for name, past in chores.pasts.items()}
         self.closes = {name: self.closes[name] for name in symbols if name in self.closes}
-        changed = {*chores.symbols, *tracks, *self._follow_splits(list(desks.values()))}
+        changed = {*chores.symbols, *tracks, *self._follow_splits(desks)}
         plan.alerts = {name: [] for name in symbols if chores.everything or name in changed}
-        for desk in desks.values():
+        for desk in desks:
             if wanted := plan.alerts.keys() & desk.watchlist:
                 for symbol, alerts in armed_at(desk, wanted).items():
                     plan.alerts[symbol] += alerts
@@ -155,6 +171,11 @@ class Clerk:
             if FeedLease.objects.filter(feed=self.name, warned_of__lt=ends).update(warned_of=ends):
                 logger.warning("The %s sign-in is about to end: run schwab_sign_in", self.name)
                 _tell_owners(self.name, datetime.fromtimestamp(ends, UTC))
+
+
+def screen_of(live: LiveMatch) -> Screen:
+    averages = ChartOptions.of(live.match).averages
+    return Screen(members_topic(live.match), live.symbols, averages, live.match.pk)
 
 
 def reanchor(listing: Listing, closes: Floats) -> bool:

@@ -1,4 +1,4 @@
-"""What a station tells pages: only to desks that someone has open, and only what changed."""
+"""What a station tells pages: only where someone is looking, and only what changed."""
 
 import time
 from collections import defaultdict
@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 import msgspec
 
-from apps.charts.places import DeskPlace
 from apps.charts.plots import Plot, watched
-from apps.charts.stream.clerk import Plan
+from apps.charts.stream.clerk import Plan, Screen
+from apps.charts.tracks import MINUTE
 from apps.engine.money import to_price
 from apps.market.feeds.base import CLOSE
 from apps.realtime.held import reply
@@ -33,22 +33,25 @@ class Sent:
 class Publisher:
     def __init__(self, station: Station) -> None:
         self.station = station
-        self.sent: dict[int, Sent] = defaultdict(Sent)
+        self.sent: dict[str, Sent] = defaultdict(Sent)
 
     def send(self, plan: Plan) -> None:
-        for number in self.sent.keys() - plan.desks.keys():
-            del self.sent[number]
-        for number, desk in plan.desks.items():
-            if keys := presence.keys(desk.topic):
-                self._send_status(desk, self.sent[number])
-                self._send_prices(desk, self.sent[number], keys)
+        for topic in self.sent.keys() - plan.screens.keys():
+            del self.sent[topic]
+        for topic, screen in plan.screens.items():
+            keys = presence.keys(topic)
+            if keys and not screen.match_id:
+                self._send_status(screen, self.sent[topic])
+                self._send_prices(screen, self.sent[topic], keys)
+            elif minutes := {key for key in keys if watched(key)[1] == MINUTE}:
+                self._send_prices(screen, self.sent[topic], minutes)  # Its worker sends the days.
             else:
-                self.sent.pop(number, None)
+                self.sent.pop(topic, None)
 
     def answer(self, question: dict[str, Any]) -> None:
         plan = self.station.plan
-        desk = plan and plan.desks.get(question["desk"])
-        found = getattr(self, f"_{question['about']}")(desk, question) if desk else "warming"
+        screen = plan and plan.screens.get(question["topic"])
+        found = getattr(self, f"_{question['about']}")(screen, question) if screen else "warming"
         said = {"problem": found} if isinstance(found, str) else {"body": found}
         inbox.post([reply(question["reply_to"], question["key"], **said)])
 
@@ -57,38 +60,39 @@ class Publisher:
         status = {"feed": station.name, "state": station.state, "problem": station.problem}
         return status | {"warm": station.is_warm, "expires_at": station.feed.expires_at()}
 
-    def _quotes(self, desk: DeskPlace, _question: dict[str, Any]) -> bytes:
-        rows = [row(symbol, self.station.tickers[symbol]) for symbol in desk.watchlist]
+    def _quotes(self, screen: Screen, _question: dict[str, Any]) -> bytes:
+        rows = [row(symbol, self.station.tickers[symbol]) for symbol in screen.symbols]
         return msgspec.json.encode({"results": rows, "status": self.status()})
 
-    def _plot(self, desk: DeskPlace, question: dict[str, Any]) -> bytes | str:
+    def _plot(self, screen: Screen, question: dict[str, Any]) -> bytes | str:
         symbol = question["symbol"]
         ticker = self.station.tickers.get(symbol)
         if not ticker or not ticker.track:
             self.station.loader.hurry(symbol)
             return (ticker and ticker.problem) or "warming"
-        plot = Plot(ticker.track, question["interval"], desk.averages)
+        plot = Plot(ticker.track, question["interval"], screen.averages)
         return msgspec.json.encode({"symbol": symbol, **(plot.changes() or {})})
 
-    def _pasts(self, desk: DeskPlace, _question: dict[str, Any]) -> bytes | str:
+    def _pasts(self, screen: Screen, _question: dict[str, Any]) -> bytes | str:
         if not self.station.is_warm:
             return "warming"
-        tracks = {symbol: self.station.tickers[symbol].track for symbol in desk.watchlist}
+        tracks = {symbol: self.station.tickers[symbol].track for symbol in screen.symbols}
         return msgspec.msgpack.encode(
             {name: (each.name, each.days.table.tobytes()) for name, each in tracks.items() if each}
         )
 
-    def _send_status(self, desk: DeskPlace, sent: Sent) -> None:
+    def _send_status(self, screen: Screen, sent: Sent) -> None:
         status, now = self.status(), time.monotonic()
         if status != sent.status or now > sent.status_at + STATUS_EVERY_S:
             sent.status, sent.status_at = status, now
-            notify(Event(desk.topic, "status"), status)
+            notify(Event(screen.topic, "status"), status)
 
-    def _send_prices(self, desk: DeskPlace, sent: Sent, keys: set[str]) -> None:
+    def _send_prices(self, screen: Screen, sent: Sent, keys: set[str]) -> None:
         tickers = self.station.tickers
-        prints = {symbol: fingerprint(tickers[symbol]) for symbol in desk.watchlist}
+        listed = [] if screen.match_id else screen.symbols
+        prints = {symbol: fingerprint(tickers[symbol]) for symbol in listed}
         rows = [row(name, tickers[name]) for name in prints if prints[name] != sent.rows.get(name)]
-        plots = {key: self._follow(desk, key, sent.plots.get(key)) for key in keys}
+        plots = {key: self._follow(screen, key, sent.plots.get(key)) for key in keys}
         sent.rows, sent.plots = prints, {key: plot for key, plot in plots.items() if plot}
         parts = {
             key: {"symbol": watched(key)[0], **changes}
@@ -96,15 +100,15 @@ class Publisher:
             if (changes := plot.changes())
         }
         if rows or parts:
-            notify(Event(desk.topic, "prices"), rows, parts=parts)
+            notify(Event(screen.topic, "prices"), rows, parts=parts)
 
-    def _follow(self, desk: DeskPlace, key: str, plot: Plot | None) -> Plot | None:
+    def _follow(self, screen: Screen, key: str, plot: Plot | None) -> Plot | None:
         symbol, interval = watched(key)
-        track = self.station.tickers[symbol].track if symbol in desk.watchlist else None
+        track = self.station.tickers[symbol].track if symbol in screen.symbols else None
         if track is None:
             return None
-        if not plot or plot.track is not track or plot.averages != desk.averages:
-            plot = Plot(track, interval, desk.averages)
+        if not plot or plot.track is not track or plot.averages != screen.averages:
+            plot = Plot(track, interval, screen.averages)
             plot.skip()
         return plot
 

@@ -14,11 +14,14 @@ from typing import Any
 from django.conf import settings
 from django.db import close_old_connections
 from django.db.models import Q
-from django.http.response import HttpResponseBase
+from django.http import HttpResponse
+from django.utils import translation
 
+from apps.accounts.api import error_response
 from apps.charts.models import Desk, FeedLease, LiveMatch
 from apps.charts.stream.clerk import Chores
 from apps.charts.stream.station import Station
+from apps.charts.words import FEED_PROBLEMS
 from apps.games.database import writing
 from apps.games.models import Match
 from apps.market import feeds
@@ -47,12 +50,27 @@ def tell_of_change(symbol: str = "") -> None:
     inbox.post([Letter(STREAMS, {"type": "feeds_changed", "symbol": symbol}, to_group=True)])
 
 
-def ask(desk: Desk, about: str, answer: Callable[[Message], HttpResponseBase], **more: str) -> Held:
-    """What a view returns to put a question to the desk's feed, wherever that runs."""
-    key = uuid.uuid4().hex
-    question = {"type": "feed_question", "feed": desk.feed, "desk": desk.pk, "about": about}
-    letter = Letter(STREAMS, {**question, **more, "reply_to": inbox.name, "key": key}, True)
-    return Held(key, ANSWER_S, lambda said: answer(said or {"problem": "no_owner"}), letter=letter)
+def ask(
+    feed: str, topic: str, about: str, respond: Callable[[bytes], HttpResponse], **more: str
+) -> Held:
+    """What a view returns to put a question to a feed, wherever that runs."""
+    key, language = uuid.uuid4().hex, translation.get_language()
+
+    def answer(said: Message | None) -> HttpResponse:
+        with translation.override(language):
+            if said and "body" in said:
+                return respond(said["body"])
+            code = said["problem"] if said else "no_owner"
+            status = 409 if code == "unknown_symbol" else 503
+            return error_response(code, str(FEED_PROBLEMS[code]), status)
+
+    question = {"type": "feed_question", "feed": feed, "topic": topic, "about": about, **more}
+    letter = Letter(STREAMS, question | {"reply_to": inbox.name, "key": key}, to_group=True)
+    return Held(key, ANSWER_S, answer, letter=letter)
+
+
+def as_json(body: bytes) -> HttpResponse:
+    return HttpResponse(body, "application/json")
 
 
 class Streams:

@@ -21,7 +21,7 @@ from apps.charts.stream.link import Listener, Loader
 from apps.charts.stream.publisher import Publisher
 from apps.charts.tracks import Track
 from apps.charts.triggers import Lookout
-from apps.market.feeds.base import TIME, Feed, Past, Quote, trading_day
+from apps.market.feeds.base import CLOSE, TIME, Feed, Past, Quote, trading_day
 from apps.realtime.runtime import runtime
 
 logger = logging.getLogger(__name__)
@@ -39,7 +39,9 @@ class Ticker:
     lookout: Lookout = field(default_factory=lambda: Lookout([]))
     problem: str = ""
     heard: Quote | None = None
+    checked: Quote | None = None  # The last that the alerts met.
     delay_s: float = 0
+    knows_today: bool = True  # Whether today's dividends and splits are in its track.
     # While its past is being fetched: quotes that wait for it, and those that did not need to.
     held: deque[Quote] = field(default_factory=lambda: deque(maxlen=MOST_HELD_QUOTES))
     meanwhile: deque[Quote] | None = None
@@ -146,6 +148,7 @@ class Station:
         if ticker := self.tickers.get(symbol):
             ticker.problem, track = problem, ticker.track
             if track and ticker.held and abs(ticker.held[0].price / track.price - 1) < LIKE_A_SPLIT:
+                ticker.knows_today = False
                 self._release(ticker)
             self._check_warmth()
 
@@ -165,6 +168,7 @@ class Station:
             track.add_quote(quote)
         track.turn_to(trading_day(time.time()))
         ticker.track, ticker.problem, ticker.meanwhile = track, "", None
+        ticker.knows_today = True
         self._release(ticker)
 
     def _release(self, ticker: Ticker) -> None:
@@ -179,9 +183,9 @@ class Station:
         if ticker.meanwhile is not None:
             ticker.meanwhile.append(quote)
         self._take_sides(ticker)
-        before = track.price
+        before, ticker.checked = price_before(quote, ticker.checked, track), quote
         track.add_quote(quote)
-        if not ticker.problem:  # Or a dividend may be missing.
+        if ticker.knows_today:
             self.courier.note(quote, track)
         if fired := lookout.look(track, before, price, price, price):
             self.clerk.add(Chores(fired=[(each, quote.at) for each in fired]))
@@ -195,3 +199,12 @@ class Station:
         self.is_warm = all(
             each.track or each.problem == "unknown_symbol" for each in self.tickers.values()
         )
+
+
+def price_before(quote: Quote, last: Quote | None, track: Track) -> int:
+    """Where the alerts last saw the price, in today's shares. New history may be further on."""
+    if last is None:
+        return track.price
+    if trading_day(last.at) == (today := trading_day(quote.at)):
+        return last.price
+    return int(track.days.store[max(0, track.days.row_of(today) - 1), CLOSE])

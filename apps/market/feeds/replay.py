@@ -152,7 +152,7 @@ def _path(symbol: str, day: int) -> Floats:
     history = _histories()[symbol]
     rng = np.random.default_rng([_seed(), SYMBOLS.index(symbol), day])
     low, high = history.low[day], history.high[day]
-    turns = [0, *sorted(1 + rng.choice(TICKS - 2, 2, replace=False)), TICKS - 1]
+    turns = np.array([0, *sorted(1 + rng.choice(TICKS - 2, 2, replace=False)), TICKS - 1])
     prices = [history.open[day], *rng.permutation([low, high]), history.close[day]]
     walk = rng.standard_normal(TICKS).cumsum() * (high - low) / (2 * TICKS**0.5)
     path = walk + np.interp(np.arange(TICKS), turns, prices - walk[turns])
@@ -172,7 +172,7 @@ def _minutes(symbol: str, day: int, ticks: int) -> Floats:
     return np.column_stack([times, path[starts], highs, lows, path[ends - 1], volumes])
 
 
-def _adjusted(table: Floats, shares: Floats) -> Floats:
+def _adjusted(table: Floats, shares: Floats | float) -> Floats:
     table[:, PRICES] = np.rint(table[:, PRICES].T / shares).T
     table[:, VOLUME] = np.rint(table[:, VOLUME] * shares)
     return table
