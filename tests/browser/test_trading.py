@@ -78,7 +78,8 @@ def test_a_lost_frame_reloads_the_snapshot(table):
 
     def relay(socket):
         def forward(text):
-            is_first_day = json.loads(text).get("data", {}).get("ticks") and not lost
+            message = json.loads(text)
+            is_first_day = message["event"] == "frame" and "ticks" in message["data"] and not lost
             lost.append(text) if is_first_day else socket.send(text)
 
         socket.connect_to_server().on_message(forward)
@@ -89,6 +90,7 @@ def test_a_lost_frame_reloads_the_snapshot(table):
     table.host("step", days=1)
     send_order(page, "1")
     expect(page.locator("#today")).to_have_text("Jan 3, 2030")
+    assert lost
     assert (
         page.evaluate(STATE)["quotes"][0]["close"]
         == table.read(page, "quotes")["results"][0]["close"]
