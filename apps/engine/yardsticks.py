@@ -46,8 +46,10 @@ def inflation_growth(market: MarketData, first: int, last: int) -> Floats | None
         ends.append(month - timedelta(1))
     known = np.array(ends, "M8[D]").astype(np.int64)
     days = market.calendar[first : last + 1].astype(np.int64)
-    levels = np.exp(np.interp(days[days <= known[-1]], known, logs))
-    return levels / levels[0] if len(levels) else None
+    if days[0] >= known[-1]:
+        return None
+    levels = np.exp(np.interp(days[: np.searchsorted(days, known[-1]) + 1], known, logs))
+    return levels / levels[0]
 
 
 class HolderGrowth:

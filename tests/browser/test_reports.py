@@ -92,7 +92,7 @@ def test_a_teacher_debriefs_travels_in_time_and_keeps_a_season(site, browsers, h
     check(page, "debrief")
 
     page.goto(f"{table.path}debrief/print/")
-    (tmp_path / "handouts.pdf").write_bytes(printed := page.pdf(format="A4"))
+    printed = page.pdf(format="A4", path=tmp_path / "handouts.pdf")
     assert len(re.findall(rb"/Type /Page\b", printed)) == len(names)
 
     page.goto(f"{table.path}time-travel/")

@@ -12,6 +12,8 @@ from tests.games.table import Member, history, ok, started
 from tests.reports.matches import LENDING, wild_match
 from tests.servers import Home
 
+NAME = "3º\xa0B 👩\u200d🏫"
+
 
 def export(table):
     return table.send("GET", "archive.zip").raise_for_status().content
@@ -49,7 +51,7 @@ def changed(content, change):
 @pytest.fixture
 def table(host_api):
     rules = {"lesson": {"pauses": [{"day": 0, "question": "Why?"}]}}
-    table, player = started(host_api, history("AAAA3", [10, 11, 12]), rules=rules)
+    table, player = started(host_api, history("AAAA3", [10, 11, 12]), rules=rules, name=NAME)
     player.post("questions/1/answers/", {"text": "Because"})
     player.buy("AAAA3", 100, reason="Cheap")
     assert table.send("GET", "archive.zip").json()["code"] == "not_ended"
@@ -74,6 +76,7 @@ def test_authors_and_answers_carry_over_and_no_secret_does(table, host_api):
     assert copy.get("debrief/?portfolio=0")["best"][0]["author"] == new.pk
     assert "Because" in copy.send("GET", "gradebook.csv").text
     assert verify(copy.match_id).mismatches == []
+    assert copy.get()["name"] == NAME
     assert new.token != old.token
     text = files(content)["match.json"].decode()
     assert not [each for each in (old.token, table.code, table.token, "teacher") if each in text]

@@ -12,6 +12,7 @@ from apps.engine.records import DayClose, Entry
 from apps.engine.rules import Setup
 from apps.games.classroom.models import MAX_ANSWER_CHARS
 from apps.games.classroom.options import MAX_QUESTION_CHARS
+from apps.games.models import MAX_NICKNAME
 
 FORMAT = 1
 MATCH_FILE, MARKET_FILE = "match.json", "market.bin"
@@ -19,6 +20,7 @@ OPTIONS_CARRIED = ("winning", "room")  # They decide the ranking. The others onl
 NO_NUL = r"^[^\x00]*$"
 
 type Number = Annotated[int, Meta(ge=0, lt=2**31)]
+type Name = Annotated[str, Meta(max_length=MAX_NICKNAME, pattern=NO_NUL)]
 
 
 class Header(msgspec.Struct):
@@ -29,12 +31,12 @@ class ArchivedSeat(msgspec.Struct, frozen=True):
     """It has no token: whoever imports it gives the seat a new one."""
 
     id: int
-    nickname: str
+    nickname: Name
     portfolio: Number
     late: bool
     bot: bool
     removed: bool
-    team: str
+    team: Name
 
 
 class ArchivedQuestion(msgspec.Struct, frozen=True):
@@ -51,7 +53,7 @@ class ArchivedAnswer(msgspec.Struct, frozen=True):
 
 
 class ArchivedMatch(Header):
-    name: Annotated[str, Meta(min_length=1, max_length=80)]
+    name: Annotated[str, Meta(min_length=1, max_length=80, pattern=NO_NUL)]
     rules_version: int
     setup: Setup
     options: dict[str, Any]

@@ -8,14 +8,12 @@ from typing import Any
 
 import msgspec
 import numpy as np
-from django.core.exceptions import ValidationError
 from django.utils.translation import gettext as _
 
 from apps.accounts.api import Problem
 from apps.engine.calendar import is_trading_day, trading_days
 from apps.engine.commands import AnyCommand, Finish, OpenPortfolio
 from apps.engine.money import to_cents
-from apps.games import nicknames
 from apps.games.api.serializers import MAX_CASH, MAX_CONTRIBUTION, MAX_REASON_CHARS
 from apps.games.instructions import MAX_SEATS
 from apps.games.options import SECTIONS
@@ -68,8 +66,6 @@ def read(content: bytes) -> tuple[format.ArchivedMatch, Log, bytes]:
         _check(match, log)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise damaged(error) from None
-    except ValidationError as error:
-        raise damaged(error.messages[0]) from None
     return match, log, market
 
 
@@ -98,16 +94,13 @@ def _check(match: format.ArchivedMatch, log: Log) -> None:
     setup, days = match.setup, [day for day, _command in log]
     timeline = [setup.start, *days, match.today, setup.end]
     portfolios = sum(isinstance(command, OpenPortfolio) for _day, command in log)
-    seats, names = {each.id for each in match.seats}, [each.nickname for each in match.seats]
-    names += [each.team for each in match.seats if each.team]
+    seats = {each.id for each in match.seats}
     facts = {
         "dates": timeline == sorted(timeline) and _are_playable(setup.start, setup.end),
         "cash": 0 < setup.cash_cents <= to_cents(MAX_CASH)
         and 0 <= setup.contribution_cents <= to_cents(MAX_CONTRIBUTION),
-        "name": match.name.isprintable(),
         "seats": all(seat.portfolio < portfolios for seat in match.seats)
-        and len(seats) == len(match.seats)
-        and all(nicknames.clean(name) == name for name in names),
+        and len(seats) == len(match.seats),
         "answers": len({each.number for each in match.questions}) == len(match.questions)
         and len({(each.question, each.seat_id) for each in match.answers}) == len(match.answers)
         and all(each.seat_id in seats for each in match.answers),
