@@ -60,9 +60,9 @@ def pages(browser: Client, match_id: int, but: Any = ()) -> Costs:
     found = {}
     for route in match_routes():
         path, name = route.fill(match_id), route.fill(match_id).split("/", 3)[3]
-        if route.pattern.startswith("matches/") and name not in but:
-            if browser.get(path).status_code == 200:
-                found[name] = cost(browser, path)
+        is_new_page = route.pattern.startswith("matches/") and name not in but
+        if is_new_page and browser.get(path).status_code == 200:
+            found[name] = cost(browser, path)
     return found
 
 

@@ -42,7 +42,7 @@ def turn(match: Match, seats: Iterable[Seat]) -> shapes.Turn | None:
         number=state.number,
         length=length,
         deadline=deadline,
-        seconds_left=deadline and max(0, round((deadline - timezone.now()).total_seconds(), 1)),
+        seconds_left=max(0, (deadline - timezone.now()).total_seconds()) if deadline else None,
         held=state.held,
         playing=bool(state.playing_to) and not match.has_ended,
         ready=sum(0 < state.number == seat.ready_turn for seat in people),

@@ -42,7 +42,7 @@ def trades(viewer: Viewer, portfolio: int | None = None) -> list[shapes.Trade]:
     if not viewer.seat or viewer.seat.portfolio != portfolio:
         rows = rows.exclude(status="open")
     orders = store.states(rows.order_by("-number")[:LATEST_TRADES], records.Order)
-    authors = viewer.match.seats.filter(pk__in={each.author for each in orders})
+    authors = viewer.match.seats.filter(pk__in={each.author for each in orders if each.author})
     names: dict[int | None, str] = dict(authors.values_list("id", "nickname"))
     scene = viewer.public_scene
     return [shapes.Trade(names.get(each.author, ""), present.order(scene, each)) for each in orders]

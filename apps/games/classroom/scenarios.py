@@ -24,7 +24,7 @@ from apps.games.markets import market_of
 from apps.games.models import Match
 from apps.games.options import SECTIONS
 from apps.market import catalogue
-from apps.market.models import Market
+from apps.market.models import Market, Series
 
 MAX_PRESETS = 100
 ENOUGH_TO_DRAW_FROM = timedelta(4 * 365)
@@ -39,6 +39,7 @@ class Scenario:
     days_per_second: float
     period: tuple[date, date] | None = None  # None: a year is drawn.
     needs_history: bool = False
+    needs_rates: bool = False
     cash: str = "100000"
     contribution: str = "0"
     rules: Mapping[str, Any] = field(default_factory=dict)
@@ -87,6 +88,7 @@ SCENARIOS = {
         days_per_second=2,
         period=(date(2016, 9, 1), date(2022, 12, 29)),
         needs_history=True,
+        needs_rates=True,
         rules={"blind": True},
     ),
     "fixed-income": Scenario(
@@ -145,9 +147,16 @@ def market_for(scenario: Scenario, markets: list[Market]) -> Market | None:
     if not scenario.needs_history:
         return practice
     start, end = scenario.period
+    if scenario.needs_rates:
+        real = [each for each in real if has_rates(each, start, end)]
     return next(
         (each for each in real if ranges[each][0] <= start and end <= ranges[each][1]), None
     )
+
+
+def has_rates(market: Market, start: date, end: date) -> bool:
+    rates = market.series.filter(kind=Series.Kind.RATE, key="cdi")
+    return rates.filter(first_day__lte=start, last_day__gte=end).exists()
 
 
 def set_up(key: str, host: User) -> Match:

@@ -122,7 +122,9 @@ def test_a_lesson_on_real_history_says_what_it_needs(host_api):
 
 @pytest.mark.parametrize("key", SCENARIOS)
 def test_each_scenario_plays_through_all_its_pauses(host_api, key):
-    catalogue.save_market("real", [history("AAAA3", [10] * 2200, first=date(2015, 1, 2))])
+    days = banking_days(date(2015, 1, 2), date(2024, 1, 2)).tolist()
+    rates = Rates(cdi=dict.fromkeys(days, Decimal("0.0003")))
+    catalogue.save_market("real", [history("AAAA3", [10] * 2200, first=days[0])], rates)
     table = Member(host_api, ok(host_api.post(f"/api/v1/scenarios/{key}/matches/"))["id"])
     table.post("start/")
     while table.post("step/", {"days": 10_000})["status"] != "ended":

@@ -72,7 +72,7 @@ class Messages(MatchView):
         text, seat = checked(serializers.NewMessage, request.data)["text"], self.viewer.seat
         if seat:
             within(MESSAGES, seat.pk)
-        return self.hold(talk.Say(seat and seat.pk, text), status=201)
+        return self.hold(talk.Say(seat.pk if seat else None, text), status=201)
 
 
 def within(limit: Limit, seat_id: int) -> None:
