@@ -110,7 +110,7 @@ def header_name(value: Any) -> str:
 
 def one_of(options: Collection[str]) -> Check:
     def check(value: Any) -> str:
-        given = text(value)
+        given = text(value).strip()
         for option in options:
             if option.lower() == given.lower():
                 return option

@@ -13,6 +13,7 @@ import yaml
 from django.utils.translation import gettext as _
 
 from apps.flows import limits
+from apps.flows.values import as_text
 
 type Place = tuple[str | int, ...]
 
@@ -21,7 +22,9 @@ INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,30})")
 DECIMAL = re.compile(r"-?(0|[1-9][0-9]{0,30})(\.[0-9]{1,30})?([eE][-+]?[0-9]{1,2})?")
 # JSON writes an emoji as two halves, which YAML does not read.
 JSON_ESCAPE = re.compile(r"\\\\|\\ud[89ab][0-9a-f]{2}\\ud[c-f][0-9a-f]{2}", re.IGNORECASE)
-INDENTATION = re.compile(r"^[ \xa0]+", re.MULTILINE)
+# Text copied from a web page or a chat comes with no-break spaces, or inside a Markdown fence.
+LINE_OPENING = re.compile(r"^[ \xa0-]*+(\w++:\xa0)?", re.MULTILINE)
+FENCE = re.compile(r"^```\w*$", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -46,12 +49,16 @@ def refusal(line: int, message: str) -> Mistakes:
     return Mistakes(Mistake(line, "", message))
 
 
+def check_length(source: str) -> None:
+    if len(source) > limits.DOCUMENT_CHARS:
+        raise refusal(1, _("A flow has at most %d characters.") % limits.DOCUMENT_CHARS)
+
+
 class Parsed:
     def __init__(self, source: str) -> None:
         self.lines: dict[Place, int] = {(): 1}
         self.blocks: set[Place] = set()  # Texts written with `|`, which keep their own lines.
-        if len(source) > limits.DOCUMENT_CHARS:
-            raise refusal(1, _("A flow has at most %d characters.") % limits.DOCUMENT_CHARS)
+        check_length(source)
         try:
             self.events = yaml.parse(_for_yaml(source), yaml.CSafeLoader)
             self.data = self._only_document()
@@ -111,11 +118,10 @@ class Parsed:
 
 
 def _for_yaml(source: str) -> str:
-    source = source.removeprefix("\ufeff")
+    source = FENCE.sub("", source.removeprefix("\ufeff"))
     if source.lstrip().startswith("{"):
         source = JSON_ESCAPE.sub(_joined, source).replace("\t", " ")
-    # Text copied from a web page or a chat is often indented with no-break spaces.
-    return INDENTATION.sub(lambda found: " " * len(found[0]), source)
+    return LINE_OPENING.sub(lambda found: found[0].replace("\xa0", " "), source)
 
 
 def _joined(escape: re.Match[str]) -> str:
@@ -180,4 +186,5 @@ Dumper.add_representer(Decimal, Dumper.represent_decimal)
 
 
 def written(data: Any) -> str:
+    check_length(as_text(data))
     return yaml.dump(data, Dumper=Dumper, sort_keys=False, allow_unicode=True, width=100)

@@ -125,5 +125,6 @@ def delete(flow: Flow) -> None:
     for id in flow.runs.filter(UNFINISHED).values_list("id", flat=True):
         orchestrator.interrupt(id)
     with writing():
+        Flow.objects.select_for_update().filter(pk=flow.pk).first()  # No run is added meanwhile.
         flow.runs.only("id").delete()
         flow.delete()

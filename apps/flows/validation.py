@@ -152,9 +152,9 @@ class Reader:
         for name, spec in fields.items():
             values[name] = None if spec.default is REQUIRED else spec.default
             with self.at(*place, name):
-                if (value := data.get(name)) is None:
-                    if spec.default is REQUIRED:
-                        raise Invalid(_("This is missing."))
+                if (value := data.get(name)) in (None, "") and spec.default is REQUIRED:
+                    raise Invalid(_("This is missing."))
+                if value is None:
                     continue
                 if spec.filled:
                     self.references(value, (*place, name), scope)

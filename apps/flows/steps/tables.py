@@ -95,7 +95,7 @@ TABLES = {
         lambda sight: map(row, prices.quotes(sight.scene)),
     ),
     "bars": table("symbol date open high low close volume", bars),
-    "ranking": table("rank portfolio nickname net_worth return late bot", ranking),
+    "ranking": table("rank portfolio nickname net_worth return score late bot", ranking),
     "portfolios": table(
         "portfolio cash reserved free_cash contributed net_worth",
         lambda sight: (row(each, portfolio=number) for number, each in sight.portfolios()),
