@@ -12,14 +12,14 @@ import { Studies } from "./studies.js";
 
 /** @typedef {import("./marks.js").Mark} Mark */
 
-const REMEMBERED = "chart-studies";
-const AT_FIRST = "averages zones volume";
 const TYPED_TREND_PIXELS = 200;
 
 /** On the markup of charts/tools.html. Emits "show", and "pick" to ask for another symbol. */
 export class Board extends Emitter {
   settings = pageData("board");
-  shown = new Set((localStorage.getItem(REMEMBERED) ?? AT_FIRST).split(" "));
+  #memory = this.settings.at_desk ? "desk-studies" : "match-studies";
+  #atFirst = this.settings.at_desk ? "averages zones volume" : "volume";
+  shown = new Set((localStorage.getItem(this.#memory) ?? this.#atFirst).split(" "));
   #interval = "1d";
   #lastLoaded = "";
 
@@ -117,7 +117,7 @@ export class Board extends Emitter {
       box.checked = this.shown.has(box.value);
       box.addEventListener("change", () => {
         this.shown[box.checked ? "add" : "delete"](box.value);
-        localStorage.setItem(REMEMBERED, [...this.shown].join(" "));
+        localStorage.setItem(this.#memory, [...this.shown].join(" "));
         this.studies.rebuild();
         this.sketch.draw();
       });

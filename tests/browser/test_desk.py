@@ -15,7 +15,7 @@ from tests.servers import ROOT
 
 def until_drawn(page):
     wait_until_live(page)
-    expect(page.locator(".chart-legend .averages b")).to_have_count(5)
+    expect(page.locator(".chart-legend")).to_be_visible()
     return page
 
 
@@ -182,6 +182,9 @@ def test_a_desks_owner_starts_a_live_match(owner):
     owner.locator("#start").click()
     wait_for_page(owner, "trade")
     until_drawn(owner)
+    with owner.expect_response("**interval=1m") as minutes:
+        owner.locator("[name=interval][value='1m']").check()
+    assert minutes.value.ok
     expect(owner.locator("#speed")).to_be_hidden()
     screenshots(owner, "live-match")
 

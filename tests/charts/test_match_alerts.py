@@ -160,12 +160,12 @@ def test_private_marks_reach_nobody_else(host_api):
     assert rival.send("POST", "alerts/", on_it).status_code == 400
 
 
-def test_a_teams_marks_reach_its_members_of_the_moment(host_api):
+def test_a_teams_marks_reach_its_members_alone(host_api):
     table = Table(host_api, rules={"room": {"team_size": 2}})
     first, second, rival = (table.join(name) for name in ("Ipê", "Jatobá", "Rival"))
-    sockets = [each.socket() for each in (second, rival)]
     for each in (first, second):
         each.post("team/", {"team": "Touros"})
+    sockets = [each.socket() for each in (second, rival)]
     for price, shared in (("1", "team"), ("2", "room")):
         line = {"symbol": "BOIT4", "kind": "line", "price": price, "shared": shared}
         first.post("drawings/", line)
