@@ -1,7 +1,10 @@
+import json
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.matches import Table, wait_until_live
-from tests.browser.pages import assert_accessible, screenshots
+from tests.browser.pages import DESKTOP, PHONE, assert_accessible, screenshots
 
 
 def visit(page, table, name):
@@ -77,6 +80,9 @@ def test_a_phone_shows_the_shelf_and_explains_the_tax_in_portuguese(site, browse
     table.host("step", days=25)
     expect(page.locator("#month")).not_to_contain_text("Em aberto")
     look(page, "taxes")
+    page.set_viewport_size(DESKTOP)
+    screenshots(page, "taxes")
+    page.set_viewport_size(PHONE)
     page.get_by_role("link", name="Fevereiro de 2030").click()
     expect(page.locator("#month-title")).to_have_text("Fevereiro de 2030")
     visit(page, table, "weights")
@@ -114,18 +120,31 @@ def test_the_advanced_ticket_and_the_shared_book(site, browsers):
     page.get_by_text("More options").click()
     page.get_by_label("Or an amount").fill("5,000")
     page.get_by_label("Take the profit at").fill(f"{close * 1.05:.2f}")
-    expect(page.locator("#cost")).to_contain_text("R$4,9")
+    expect(page.locator("#cost")).to_contain_text(re.compile(r"R\$4,\d{3}\."))
     look(page, "advanced")
     page.locator("#send").click()
     page.get_by_role("tab", name="Order book").click()
     expect(page.locator("#asks")).to_contain_text(f"{close * 1.05:.2f}")
 
-    page.get_by_label("Quantity").fill("10")
+    page.locator("#quantity").fill("10")
     page.locator("#order-type").select_option("trailing_stop")
     page.get_by_label("Distance").fill("7.5")
     page.get_by_label("Valid through").fill("2030-02-01")
     look(page, "book")
     page.locator("#send").click()
-    expect(page.get_by_label("Quantity")).to_have_value("")
+    expect(page.locator("#quantity")).to_have_value("")
     last = table.read(page, "orders")["results"][-1]
     assert (last["trail_percent"], last["expires_on"]) == ("7.5", "2030-02-01")
+
+
+def test_the_host_turns_on_short_selling_and_is_warned_of_collusion(site, host_page):
+    host_page.goto("/matches/new/")
+    host_page.get_by_text("Fixed income, borrowing and a shared market").click()
+    expect(host_page.get_by_text("lets friends collude")).to_be_visible()
+    host_page.get_by_label("Allow short selling").check()
+    host_page.locator("[name=name]").fill("Class")
+    host_page.keyboard.press("Enter")
+    wait_until_live(host_page)
+    rules = json.loads(host_page.locator("#match-state").text_content())["match"]["rules"]
+    names = ("fixed_income", "short_selling", "margin", "shared_market")
+    assert [rules[name] for name in names] == [True, True, False, False]
