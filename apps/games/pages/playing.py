@@ -19,7 +19,7 @@ from apps.market.sectors import sector_label
 from apps.realtime.presence import presence
 
 # The first paint has what fits on a screen, and the script adds the rest.
-FIRST_QUOTES, FIRST_STANDINGS, FIRST_ROWS, FIRST_SEATS = 20, 10, 10, 40
+FIRST_QUOTES, FIRST_STANDINGS, FIRST_POSITIONS, FIRST_SEATS = 14, 8, 6, 40
 STANDINGS_PER_PAGE = 50
 ONLY_THIS_COMPUTER = ("localhost", "127.0.0.1", "::1")
 
@@ -53,15 +53,12 @@ def trade(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         return redirect("match", viewer.match.pk)
     state = read_state(request, viewer)
     mine, allowed = state["mine"] or {}, state["match"]["rules"].get("order_types")
-    orders = mine.get("orders", [])[::-1]
     context = {
         "state": state,
         "quote": first_quote(state, request.GET.get("symbol")),
         "quotes": state["quotes"][:FIRST_QUOTES],
         "standings": state["ranking"][:FIRST_STANDINGS],
-        "positions": mine["portfolio"]["positions"][:FIRST_ROWS] if mine else [],
-        "orders": sorted(orders, key=lambda order: order["status"] != "open")[:FIRST_ROWS],
-        "notices": mine.get("notices", [])[::-1][:FIRST_ROWS],
+        "positions": mine["portfolio"]["positions"][:FIRST_POSITIONS] if mine else [],
         "notice_text": f"text.{get_language()}",
         "sectors": {
             code: sector_label(code) for code in {each["sector"] for each in state["quotes"]}
