@@ -7,7 +7,7 @@ from django.utils.translation import gettext
 
 from apps.engine.history import Asset, AssetKind
 from apps.market.findings import DataError
-from apps.market.well_known import COMPANIES, ETFS, INDEXES
+from apps.market.well_known import COMPANIES, ETFS, INDEXES, OTHER_ETFS, OTHER_UNITS
 
 TICKER = r"[A-Z][A-Z0-9]{3}(?:11|3[1-9]|5[34]|[3-8])B?"
 FUTURE = r"(?:WIN|IND|WDO|DOL)(?:[$@][A-Z]?|FUT|[FGHJKMNQUVXZ]\d\d)"
@@ -56,12 +56,12 @@ def symbol_in(file: str) -> str | None:
 def guess_kind(symbol: str) -> AssetKind:
     if symbol in INDEXES or symbol.startswith("^") or re.fullmatch(FUTURE, symbol):
         return AssetKind.INDEX
-    if symbol in ETFS:
+    if symbol in ETFS or symbol in OTHER_ETFS:
         return AssetKind.ETF
     if re.fullmatch(r".{4}3[1-9]", symbol):
         return AssetKind.BDR
     if re.fullmatch(r".{4}11B?", symbol) and symbol[:4] not in COMPANIES:
-        return AssetKind.FII
+        return AssetKind.STOCK if symbol in OTHER_UNITS else AssetKind.FII
     return AssetKind.STOCK
 
 

@@ -19,7 +19,7 @@ from apps.market.readers.prices import read_closes, read_prices
 from apps.market.readers.rates import rate_columns, read_rates
 from apps.market.readers.replies import read_reply
 from apps.market.readers.sheets import csv_rows, read_sheets
-from apps.market.readers.table import Rows, Table, side_by_side, tables
+from apps.market.readers.table import AMOUNT_ROLES, Rows, Table, side_by_side, tables
 from apps.market.readers.tesouro import read_bonds
 from apps.market.symbols import check_symbol_count, clean_symbol, looks_like_symbol, symbol_in
 
@@ -231,8 +231,9 @@ def _read_table(table: Table) -> Batch:
 def _by_columns(table: Table) -> Batch:
     if "bond" in table:
         return read_bonds(table)
-    pays = "dividend" in table or "value" in table
-    if pays and ("last_with" in table or "pay_date" in table):
+    if any(role in table for role in AMOUNT_ROLES) and (
+        "last_with" in table or "pay_date" in table
+    ):
         return read_events(table)
     if "date" in table:
         if close := next((role for role in ("close", "price", "adjusted") if role in table), None):

@@ -19,6 +19,8 @@ KINDS = {
     r"desdobra|grupamento|split": ActionKind.SPLIT,
     r"bonifica|bonus": ActionKind.BONUS,
 }
+PAIR = re.compile(r"(?<=\d)\s*(?:[:/]|para)\s*(?=\d)", re.IGNORECASE)
+LARGEST_BONUS = 2  # A larger number is more likely a percent than a factor.
 
 
 def event_kind(label: str) -> ActionKind | None:
@@ -41,22 +43,34 @@ def lists_events(table: Table) -> bool:
 
 
 def split_ratios(table: Table, role: str = "split") -> Floats:
-    """Written as 2, 2:1 or 2/1."""
-    if role not in table or not re.search("[:/]", "".join(table.columns[role])):
+    """Written as 2, 2:1, 2/1 or "1 para 2"."""
+    if role not in table or not PAIR.search("".join(table.columns[role])):
         return table.numbers(role)
-    pairs = [[*re.split("[:/]", cell, maxsplit=1), "1"] for cell in table.columns[role]]
+    pairs = [_after_and_before(cell) for cell in table.columns[role]]
     after, before = (
         cells.numbers([pair[side] for pair in pairs], table.lines, table.mark) for side in (0, 1)
     )
     return after / np.where(before > 0, before, np.nan)
 
 
+def _after_and_before(cell: str) -> list[str]:
+    sides = [*PAIR.split(cell, maxsplit=1), "1"][:2]
+    return sides[::-1] if "para" in cell.lower() else sides
+
+
+def _ex_dates(table: Table) -> list[date]:
+    """One day early, a payout could be had by selling before the price drops."""
+    role = "date" if "date" in table else "last_with"
+    days = table.dates(role, daily=False)[0].tolist()
+    # B3's "data base" is the last day with the right, and so is Fundamentus's "Data".
+    is_last_with = role == "last_with" or re.search("data base|por quantas", table.headers)
+    return list(map(next_trading_day, days)) if is_last_with else days
+
+
 def read_events(table: Table) -> Batch:
-    if "date" in table:
-        days = table.dates(daily=False)[0].tolist()
-    else:
-        days = list(map(next_trading_day, table.dates("last_with", daily=False)[0].tolist()))
-    amounts = split_ratios(table, "dividend" if "dividend" in table else "value").tolist()
+    days, role = _ex_dates(table), "dividend" if "dividend" in table else "value"
+    lots = np.fmax(1, table.numbers("lot")).tolist()
+    amounts = split_ratios(table, role).tolist()
     ratios, pay_dates = split_ratios(table).tolist(), _pay_dates(table)
     labels = table.columns.get("type") or [""] * len(days)
     kinds = {label: event_kind(label) for label in set(labels)}
@@ -69,8 +83,11 @@ def read_events(table: Table) -> Batch:
             if not all(0 <= value < 1e7 for value in (amount, ratio) if not np.isnan(value)):
                 raise error_at(table.lines[row], gettext("The amount is negative or absurd."))
             if kind in (ActionKind.SPLIT, ActionKind.BONUS):
-                ratio = _ratio(kind, labels[row], ratio if ratio > 0 else amount)
+                where, value = ("split", ratio) if ratio > 0 else (role, amount)
+                ratio = _ratio(table, where, row, value) if value > 0 else 0
             elif kind and amount > 0:
+                _require_reais(table, role, row)
+                amount /= lots[row]
                 events.append(Event(kind, days[row], amount, per=per, pay_date=pay_dates[row]))
             if kind and ratio > 0 and ratio != 1:
                 share_kind = kind if kind is ActionKind.BONUS else ActionKind.SPLIT
@@ -90,10 +107,29 @@ def payout_span(events: list[Event]) -> tuple[date, date] | None:
     return (min(days), max(days)) if days else None
 
 
-def _ratio(kind: ActionKind, label: str, value: float) -> float:
-    if kind is ActionKind.BONUS:
+def _require_reais(table: Table, role: str, row: int) -> None:
+    if "%" in (cell := table.columns[role][row]) or PAIR.search(cell):
+        message = gettext("“%(text)s” is not an amount in reais for each share.")
+        raise error_at(table.lines[row], message % {"text": cell[:30]})
+
+
+def _ratio(table: Table, role: str, row: int, value: float) -> float:
+    """Shares after for each share before. Lists write "1:2" and "2:1" alike, so the label rules."""
+    label, cell = fold(table.columns["type"][row]), table.columns[role][row]
+    is_grouping = "grupamento" in label
+    if "%" in cell and not is_grouping:
+        return 1 + value / 100
+    is_bonus = event_kind(label) is ActionKind.BONUS
+    if "%" in cell or (is_bonus and (value > LARGEST_BONUS or "para" in cell.lower())):
+        message = gettext(
+            "“%(text)s” can be read in two ways. Write a bonus as 10%% and a grouping as 10:1."
+        )
+        raise error_at(table.lines[row], message % {"text": cell[:30]})
+    if is_bonus:
         return value if value > 1 else 1 + value
-    return 1 / value if "grupamento" in fold(label) and value > 1 else value
+    if is_grouping:
+        return min(value, 1 / value)
+    return max(value, 1 / value) if "desdobra" in label and PAIR.search(cell) else value
 
 
 def _pay_dates(table: Table) -> list[date | None]:

@@ -23,10 +23,12 @@ type Rows = list[list[str]]
 HEADER_WITHIN = 30
 MOST_COLUMNS = 5_000
 SPELLINGS = {
-    "date": "date|datetime|timestamp|dtyyyymmdd|ex date|ex dividend date|ref date|refdate|day|data|"
-    "dia|data hora|data pregao|data do pregao|pregao|data base|data ex|dt",
+    "date": "date|datetime|timestamp|dtyyyymmdd|ref date|refdate|day|data|"
+    "dia|data hora|data pregao|data do pregao|pregao|data base|dt",
+    "ex_date": "ex date|ex dividend date|data ex",
     "time": "time|hora|horario",
-    "last_with": "data com|ultima data com|ultimo dia com|data base com",
+    "last_with": "data com|ultima data com|ultimo dia com|ult dia com|data base com|"
+    "negocios com ate",
     "pay_date": "pay date|payment date|pagamento|data pagamento|data de pagamento",
     "symbol": "symbol|ticker|code|stock|asset|simbolo|codigo|ativo|acao|papel|codneg|"
     "codigo de negociacao",
@@ -43,10 +45,11 @@ SPELLINGS = {
     "reais": "turnover|volume financeiro|vol financeiro|financeiro|volume r|vol r|volume em reais",
     "change": "change|var|variacao",
     "dividend": "dividend|dividends|dividend amount|dividendo|dividendos|provento|proventos|"
-    "rendimento|rendimentos|valor por acao|valor por cota",
-    "split": "stock splits|splits|split|split coefficient|desdobramento|fator",
+    "rendimento|rendimentos|valor por acao|valor por cota|valor do provento",
+    "lot": "por quantas acoes|proventos por unidade ou mil",
+    "split": "stock splits|splits|split|split coefficient|desdobramento|fator|proporcao",
     "value": "value|amount|valor",
-    "type": "type|tipo|evento|tipo de provento",
+    "type": "type|tipo|evento|tipo de provento|tipo do provento",
     "bond": "tipo titulo",
     "maturity": "data vencimento",
     "buy_rate": "taxa compra manha",
@@ -58,6 +61,8 @@ ROLES = {name: role for role, names in SPELLINGS.items() for name in names.split
 PORTUGUESE = re.compile(r"\b(data|dia|valor|abertura|fechamento|ultimo|preco|cotacao|acao)\b")
 PRICE_ROLES = ("close", "price", "open", "high", "low", "adjusted", "buy_price", "sell_price")
 AMOUNT_ROLES = ("dividend", "value", "split")
+DATE_ROLES = ("ex_date", "last_with", "date")  # The surest first.
+IGNORED = ":"
 
 
 def role_of(name: str) -> str:
@@ -137,13 +142,14 @@ def tables(rows: Rows, file: str, options: Options, ends_well: bool = True) -> l
     if max(map(len, rows), default=0) > MOST_COLUMNS:
         raise DataError(gettext("More than %(limit)s columns.") % {"limit": MOST_COLUMNS})
     start, names, tickers = _header(rows)
-    roles = [role_of(name) for name in names]
-    if not {"date", "last_with"} & set(roles):
-        roles[roles.index("time") if "time" in roles else 0] = "date"
+    roles = _with_one_date([role_of(name) for name in names])
     key = roles.index("date" if "date" in roles else "last_with")
     body, lines, findings = _body(rows, start, len(names), key, ends_well)
     columns = [list(map(itemgetter(index), body)) for index in range(len(names))]
-    headers = " ".join(map(fold, names))
+    for index, role in enumerate(roles):
+        if role == "dividend" and _is_a_yield(names[index], columns[index]):
+            roles[index] = IGNORED
+    headers = " ".join(fold(n) for n, role in zip(names, roles, strict=True) if role != IGNORED)
     found = []
     for ticker in dict.fromkeys(filter(None, tickers)) or [""]:
         own: dict[str, Cells] = {}
@@ -160,6 +166,20 @@ def tables(rows: Rows, file: str, options: Options, ends_well: bool = True) -> l
     return found
 
 
+def _with_one_date(roles: list[str]) -> list[str]:
+    """Beside an ex-date or a "data com", a plain date is when the event was approved or paid."""
+    best = next((role for role in DATE_ROLES if role in roles), None)
+    if best is None:
+        roles[roles.index("time") if "time" in roles else 0] = best = "date"
+    named = dict.fromkeys(DATE_ROLES, IGNORED) | {best: "date" if best == "ex_date" else best}
+    return [named.get(role, role) for role in roles]
+
+
+def _is_a_yield(name: str, column: Cells) -> bool:
+    """A "rendimento" may be reais a share, or a percent of the price."""
+    return "%" in name or 2 * "".join(column).count("%") > sum(map(bool, column))
+
+
 def _header(rows: Rows) -> tuple[int, list[str], list[str]]:
     """The first row of data, each column's name and, in yfinance's wide form, its ticker."""
     top = _without_empty_columns(rows[: 2 * HEADER_WITHIN])
@@ -172,7 +192,7 @@ def _header(rows: Rows) -> tuple[int, list[str], list[str]]:
                 return index + 2, ["date", *fields[1:]], ["", *tickers[1:]]
         roles = set(map(role_of, row))
         named = sum(bool(cell.strip()) for cell in row)
-        if named > 1 and roles & {"date", "time", "last_with"} and not any(map(is_date, row)):
+        if named > 1 and roles & {"time", *DATE_ROLES} and not any(map(is_date, row)):
             return index + 1, row, []
         if roles & {"close", "dividend"} and below and is_date(below[0]) and not is_date(row[0]):
             return index + 1, row, []
