@@ -35,7 +35,7 @@ def prepare_for(arguments: list[str]) -> None:
 
 def skip_optional_imports() -> None:
     """DRF loads these if it finds them, for features that we do not use: 15 MB at each start."""
-    unused = {"django.contrib.postgres", "pygments", "markdown"} - sys.modules.keys()
+    unused = {"django.contrib.postgres", "pygments", "markdown", "requests"} - sys.modules.keys()
     sys.modules.update(dict.fromkeys(unused))  # type: ignore[arg-type]
     import_module("rest_framework.compat")
     for name in unused:

@@ -36,6 +36,7 @@ class WebServer(Server):
         """Calls `ready(port)` in a thread once requests are answered, and runs until stopped."""
         get_resolver().url_patterns  # noqa: B018  Imports every view now, not on a request.
         allow_many_sockets()
+        gc.collect()
         gc.freeze()  # A full collection would walk all the modules, with the loop stopped.
         self.run()
         if self.failure:

@@ -5,7 +5,6 @@ from urllib.parse import quote, urlencode
 import msgspec
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
-from requests.structures import CaseInsensitiveDict
 
 from apps.accounts import outbound
 from apps.accounts.api import encode
@@ -58,6 +57,8 @@ def permit(owner: Owner, match_id: int | None, fields: dict[str, Any]) -> None:
     permit=permit,
 )
 def http(call: Call) -> dict[str, Any]:
+    from requests.structures import CaseInsensitiveDict  # Loaded with the first call.
+
     fields, body = call.fields, call.fields["body"]
     headers = CaseInsensitiveDict({"Idempotency-Key": call.key})
     if body is not None:

@@ -6,13 +6,14 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from http import HTTPStatus
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import msgspec
-from curl_cffi import CurlError, Response, Session
-from curl_cffi.requests.exceptions import SSLError
 from django.conf import settings
 from django.utils.translation import gettext
+
+if TYPE_CHECKING:
+    from curl_cffi import Response
 
 MB = 2**20
 MOST_JSON_BYTES, MOST_FILE_BYTES = 20 * MB, 500 * MB
@@ -53,6 +54,8 @@ class Client:
         wait: Callable[[float], object],
         received: Callable[[int], object] = lambda count: None,
     ) -> None:
+        from curl_cffi import Session  # Not at the top: a server that downloads nothing saves 4 MB.
+
         self.service, self.wait, self.received = service, wait, received
         self.ready_at = 0.0
         # Yahoo and B3 refuse clients that do not look like a browser.
@@ -112,6 +115,9 @@ class Client:
 
     @contextmanager
     def _get(self, path: str, **options: Any) -> Iterator[Response]:
+        from curl_cffi import CurlError
+        from curl_cffi.requests.exceptions import SSLError
+
         if not self.service.url:
             raise ServiceError(gettext("This source is switched off on this server."), final=True)
         self.wait(max(0, self.ready_at - time.monotonic()))
