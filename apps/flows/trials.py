@@ -16,6 +16,6 @@ def trial_run(flow: Flow, given: Any, key: str = "", draft: str | None = None) -
         flow.definition = library.check(flow.owner, draft).definition
         with writing():
             flow.document, flow.version = Document.of(library.tidied(draft)), DRAFT
-    typed = plain(inputs.by_name(flow.definition.inputs, given))
+    typed = inputs.by_name(flow.definition.inputs, plain(given))
     holding.admit(flow)
     return orchestrator.new_run(flow, typed, "try", key and f"try {key}")

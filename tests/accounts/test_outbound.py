@@ -1,8 +1,16 @@
 import gzip
+import socket
+import ssl
 import threading
+from datetime import UTC, datetime
+from functools import partial
 
 import pytest
+from cryptography import x509
+from cryptography.hazmat.primitives import hashes, serialization
+from cryptography.hazmat.primitives.asymmetric import ec
 
+from apps.accounts import outbound
 from apps.accounts.outbound import MAX_RESPONSE_BYTES, OutboundError, check_url, fetch
 from tests.receiver import receiving
 
@@ -67,3 +75,38 @@ def test_other_addresses_are_refused_by_their_shape(url):
 def test_a_header_cannot_start_another(receiver):
     with pytest.raises(OutboundError, match="header"):
         fetch("GET", receiver.url, headers={"A": "b\r\nC: d"})
+
+
+def certificate_for(name, path):
+    key, subject = ec.generate_private_key(ec.SECP256R1()), x509.Name.from_rfc4514_string("CN=a")
+    years = datetime(2000, 1, 1, tzinfo=UTC), datetime(2200, 1, 1, tzinfo=UTC)
+    unsigned = x509.CertificateBuilder(subject, subject, key.public_key(), 1, *years)
+    names = x509.SubjectAlternativeName([x509.DNSName(name)])
+    signed = unsigned.add_extension(names, critical=False).sign(key, hashes.SHA256())
+    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
+    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
+    path.write_bytes(private + signed.public_bytes(pem))
+    return str(path)
+
+
+def test_https_through_the_filter_checks_the_certificate(receiver, tmp_path, monkeypatch):
+    """Loopback stands for a public address here."""
+    monkeypatch.setattr(
+        outbound, "IPFilterAdapter", partial(outbound.IPFilterAdapter, allow_loopback=True)
+    )
+    monkeypatch.setattr("requests_hardened.ip_filter.allowed_gai_family", lambda: socket.AF_INET)
+    context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+    context.load_cert_chain(certificate := certificate_for("localhost", tmp_path / "server.pem"))
+    accept = receiver.get_request
+
+    def accept_securely():
+        connection, address = accept()
+        return context.wrap_socket(connection, server_side=True), address
+
+    receiver.get_request = accept_securely
+    receiver.respond = lambda request: request.answer(body=b"x" * 200_000)
+    url = f"https://localhost:{receiver.server_port}/"
+    with pytest.raises(OutboundError, match="secure connection"):
+        fetch("GET", url)
+    monkeypatch.setattr("requests.adapters.DEFAULT_CA_BUNDLE_PATH", certificate)
+    assert fetch("GET", url).body == b"x" * 200_000

@@ -1,6 +1,5 @@
 """The pages of a host's flows, or with ?match=, of this browser's seat in that match."""
 
-import json
 import shlex
 from collections.abc import Callable, Iterator
 from functools import wraps
@@ -202,11 +201,11 @@ def try_it(request: HttpRequest, flow: Flow) -> HttpResponseBase:
         return response
 
     try:
-        given = json.loads(request.POST.get("inputs", "").strip() or "{}")
+        given = msgspec.json.decode(request.POST.get("inputs", "").strip() or "{}")
         return holding.hold(
             trial_run(flow, given, draft=request.POST.get("source")), TRY_WAIT_S, respond
         )
-    except (ValueError, RecursionError) as error:
+    except (msgspec.MsgspecError, RecursionError) as error:
         problem = _("The inputs are not valid JSON: %s") % error
     except (Invalid, Mistakes, Problem) as error:
         problem = str(error)
