@@ -47,7 +47,7 @@ class Batch:
         self.unanswered[envelope.wait] = done
 
     def commit(self) -> None:
-        if self.new:
+        if self.new or self._steps():
             self.match.write(self._save_receipts)  # Last: a body may need the other writes.
         if self.match.needs_commit:
             self.match.commit(then=self._answer)
@@ -56,14 +56,11 @@ class Batch:
 
     def _answer(self) -> None:
         match, letters = self.match, []
-        stepping = match.target_day > match.game.day and not match.row.has_ended
         for wait, done in list(self.unanswered.items()):
             outcome = done.outcome
             if outcome.until:
-                if stepping and outcome.until > match.game.day:
-                    continue
-                outcome = Outcome(encode(present.match(match.scene)))
-            elif outcome.watch is not None:
+                continue
+            if outcome.watch is not None:
                 if match.row.status == "lobby" or (
                     outcome.watch > match.game.day and not match.row.has_ended
                 ):
@@ -102,7 +99,20 @@ class Batch:
         except Exception as error:
             raise InstructionFailed(envelope) from error
 
+    def _steps(self) -> list[Done]:
+        return [done for done in self.unanswered.values() if done.outcome.until]
+
+    def _settle_steps(self) -> None:
+        """Its answer replaces its goal, or a retry would play on past the pause that stopped it."""
+        match = self.match
+        stepping = match.target_day > match.game.day and not match.row.has_ended
+        for done in self._steps():
+            if not stepping or done.outcome.until <= match.game.day:
+                done.outcome = Outcome(encode(present.match(match.scene)))
+                self.new[done.envelope.key] = done
+
     def _save_receipts(self) -> None:
+        self._settle_steps()
         new, self.new = self.new.values(), {}
         for done in new:
             if done.body_later:

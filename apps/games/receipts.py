@@ -37,7 +37,8 @@ def save(done: list[tuple[Envelope, Outcome]]) -> None:
     rows = [
         (each.match, each.key, fingerprint(each), bytes(outcome), now) for each, outcome in done
     ]
-    insert(Receipt, ("match_id", "key", "fingerprint", "outcome", "stored_at"), rows)
+    columns = ("match_id", "key", "fingerprint", "outcome", "stored_at")
+    insert(Receipt, columns, rows, unique=columns[:2])  # A step's is stored again as it ends.
 
 
 def forget_the_old() -> None:

@@ -109,6 +109,14 @@ def test_a_retried_step_is_played_once(host_api):
     assert [table.post("step/", {"days": 5}, key="k")["day"] for _ in range(2)] == [5, 5]
 
 
+def test_a_retried_step_does_not_play_past_the_pause_that_cut_it_short(host_api):
+    table, _ = started(host_api, FLAT, rules={"lesson": {"pauses": [{"day": 3}]}})
+    first = table.post("step/", {"days": 10}, key="k")
+    assert (first["day"], table.step(1)["day"]) == (3, 4)
+    assert table.post("step/", {"days": 10}, key="k") == first
+    assert table.get()["day"] == 4
+
+
 def test_an_open_order_reserves_cash_without_changing_the_return(host_api):
     table, player = started(host_api, FLAT, cash="1000")
     resting = player.buy("AAAA3", 100, type="limit", limit_price="5.00")
