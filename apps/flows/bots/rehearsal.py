@@ -6,15 +6,16 @@ from datetime import date
 from decimal import Decimal
 from typing import Any, Protocol
 
-import msgspec
 import numpy as np
 from django.utils.translation import gettext as _
+from msgspec.structs import replace
 
 from apps.engine import days, records, yardsticks
 from apps.engine.commands import Command, OpenPortfolio
 from apps.engine.game import Game
 from apps.engine.market import MarketData
 from apps.engine.money import to_reais
+from apps.engine.rules import FillTiming
 from apps.engine.statistics import Floats, Summary, summarise
 from apps.flows.bots import present, shapes
 from apps.flows.bots.pilot import Memory, Pilot, Table
@@ -42,7 +43,10 @@ class Scratch:
 
     def __init__(self, match: Match, market: MarketData, start: date, end: date) -> None:
         self.match = match
-        self.game = Game(market, msgspec.structs.replace(match.setup, start=start, end=end))
+        rules = match.setup.rules
+        if rules.is_live:  # Past days have no quotes.
+            rules = replace(rules, fill_timing=FillTiming.NEXT_OPEN)
+        self.game = Game(market, replace(match.setup, start=start, end=end, rules=rules))
         self.apply(OpenPortfolio())
 
     @property

@@ -10,6 +10,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from apps.engine.commands import Tell
+from apps.engine.live_market import LiveMarket
 from apps.flows.bots import present
 from apps.flows.bots.models import Bot
 from apps.flows.bots.patience import Patience, tell_benched
@@ -71,6 +72,8 @@ class Seated:
         elif self.program:
             self.thread = self.thread or ScriptThread(Script(self.program, self.match.game.rules))
             briefing = self.pilot.brief(self.match.scene, self.seat.portfolio, budget_s)
+            if isinstance(briefing.market, LiveMarket):  # Quotes go on changing it.
+                briefing.market = briefing.market.copy()
             self.turn = self.thread.begin(briefing)
         else:
             self.due_at = time.monotonic() + budget_s

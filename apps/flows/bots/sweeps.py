@@ -62,7 +62,9 @@ class Sweep:
                 for future in wait(self.running, BEAT_S, FIRST_COMPLETED).done:
                     self._store(self.running.pop(future), future.result())
         finally:
-            pool.kill_workers()
+            if self.running:
+                pool.kill_workers()
+            pool.shutdown()
 
     def _ground(self) -> cores.Ground:
         row, match = self.row, Match.objects.get(pk=self.row.match_id)
