@@ -4,8 +4,9 @@ from typing import Any
 
 from daphne.http_protocol import WebRequest
 
-MAX_UPLOAD_BYTES = 210_000_000  # A form with files. Each view has its own limit, below these.
+MAX_UPLOAD_BYTES = 210_000_000  # Each view has its own limit, below these.
 MAX_OTHER_BYTES = 10_000_000
+UPLOADS = (b"multipart/", b"application/zip")  # A form with files, and a match's archive.
 
 
 class LimitedRequest(WebRequest):
@@ -14,7 +15,7 @@ class LimitedRequest(WebRequest):
 
     def gotLength(self, length: int | None) -> None:
         kind = (self.getHeader(b"content-type") or b"").lower()
-        self.limit = MAX_UPLOAD_BYTES if kind.startswith(b"multipart/") else MAX_OTHER_BYTES
+        self.limit = MAX_UPLOAD_BYTES if kind.startswith(UPLOADS) else MAX_OTHER_BYTES
         super().gotLength(length)
         self.check(length or 0)
 

@@ -4,6 +4,7 @@ import pytest
 from django.core.management import call_command
 
 from project import translations
+from tests.clients import http_client
 from tests.servers import Home
 
 
@@ -28,3 +29,11 @@ def test_a_huge_body_is_refused_before_it_is_sent(home, kind):
     with socket.create_connection(("127.0.0.1", home.port), timeout=60) as client:
         client.sendall(f"{head}Content-Length: 300000000\r\n\r\n".encode())
         assert client.recv(1000).startswith(b"HTTP/1.1 413")
+
+
+def test_a_large_archive_reaches_its_view(home):
+    token = home.token()
+    home.play()
+    client, kind = http_client(token, home.url), {"Content-Type": "application/zip"}
+    response = client.post("/api/v1/archives/", content=bytes(11_000_000), headers=kind)
+    assert response.status_code == 400
