@@ -27,6 +27,7 @@ from apps.market import catalogue
 from apps.market.models import Market, Series
 
 MAX_PRESETS = 100
+PLAINLY_FICTION = (date(2040, 1, 2), date(2060, 12, 30))
 ENOUGH_TO_DRAW_FROM = timedelta(4 * 365)
 
 
@@ -78,7 +79,7 @@ SCENARIOS = {
     "selic": Scenario(
         title=_("The fall and rise of the Selic"),
         name=_("Interest on the move"),
-        summary=_("From 14.25 to 2 percent and back to 13.75: what rates do to bonds and shares."),
+        summary=_("From 13.75 to 2 percent and back: what rates do to bonds and shares."),
         pauses={
             0: _("Interest is high. Would you lock in today's rate, or follow the Selic? Why?"),
             date(2018, 3, 22): _("Interest has fallen by half. Which investments gained from it?"),
@@ -86,7 +87,7 @@ SCENARIOS = {
             date(2021, 10, 28): _("Interest is rising fast. What happened to fixed-rate bonds?"),
         },
         days_per_second=2,
-        period=(date(2016, 9, 1), date(2022, 12, 29)),
+        period=(date(2017, 1, 2), date(2022, 12, 29)),
         needs_history=True,
         needs_rates=True,
         rules={"blind": True},
@@ -168,10 +169,11 @@ def set_up(key: str, host: User) -> Match:
         raise Problem("needs_history", detail)
     pauses = [Pause(days_played(scenario, at), str(text)) for at, text in scenario.pauses.items()]
     lesson = Lesson(tuple(pauses), headlines=True, days_per_second=scenario.days_per_second)
+    period = scenario.period or (PLAINLY_FICTION if market.is_practice else ())
     body = {
         "name": str(scenario.name),
         "market": market.name,
-        **dict(zip(("start", "end"), scenario.period or (), strict=False)),
+        **dict(zip(("start", "end"), period, strict=False)),
         "cash": scenario.cash,
         "monthly_contribution": scenario.contribution,
         "rules": {**scenario.rules, "lesson": msgspec.to_builtins(lesson)},

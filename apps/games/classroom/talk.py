@@ -65,6 +65,11 @@ def save_and_prune(row: Message) -> None:
         messages.filter(id__lt=oldest_kept).delete()
 
 
+class ClearAnnouncement(Instruction):
+    def run(self, match: RunningMatch) -> None:
+        pin_announcement(match, "")
+
+
 class Unsay(Instruction):
     message: int
 

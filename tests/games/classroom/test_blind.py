@@ -130,8 +130,13 @@ def refused(reply):
 def readable(reply):
     if not reply.content.startswith(b"PK"):
         return re.sub(r"data:image[^\"]+|<(path|poly\w+|line|rect|circle) [^>]+>", "", reply.text)
-    book = CalamineWorkbook.from_filelike(io.BytesIO(reply.content), load_merged_cells=False)
-    return str([book.get_sheet_by_name(name).to_python() for name in book.sheet_names])
+    book = CalamineWorkbook.from_filelike(io.BytesIO(reply.content))
+    return str(
+        [
+            book.get_sheet_by_name(name, load_merged_cells=False).to_python()
+            for name in book.sheet_names
+        ]
+    )
 
 
 def leaks_in(text, truth):

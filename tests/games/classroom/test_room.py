@@ -205,6 +205,9 @@ def test_chat_and_announcements(host_api):
     assert [each["text"] for each in player.rows("messages/")] == ["Five minutes"]
     ok(table.send("DELETE", f"messages/{notice['id']}/"))
     assert (player.rows("messages/"), player.get("board/")["announcement"]) == ([], "")
+    table.post("announcements/", {"text": "Two minutes"})
+    ok(table.send("DELETE", "announcements/"))
+    assert (len(player.rows("messages/")), player.get("board/")["announcement"]) == (1, "")
 
 
 def test_chat_has_limits(host_api, monkeypatch):

@@ -119,6 +119,11 @@ class Announcements(HostView):
         text = checked(serializers.NewMessage, request.data)["text"]
         return self.hold(talk.Say(None, text, is_announcement=True), status=201)
 
+    @contract()
+    def delete(self, request: Request) -> Held:
+        """Takes the latest off the screens. It stays among the messages."""
+        return self.hold(talk.ClearAnnouncement())
+
 
 class OneMessage(HostView):
     @contract()
