@@ -44,9 +44,10 @@ def adjust_order(game: Game, order: Order, action: Action) -> None:
 def pay_out(game: Game, holders: list[Portfolio], symbol: str, action: Action) -> None:
     asset, paid_as = game.market.asset(symbol), EntryKind(action.kind.value)
     due, price = max(action.pay_date or game.today, game.today), to_micros(action.per_share)
+    cents, shares = (100 * action.per_share).as_integer_ratio()
     for portfolio in holders:
         quantity = portfolio.positions[symbol].quantity
-        gross, tax = to_cents(quantity * action.per_share), 0
+        gross, tax = share_of(quantity * cents, 1, shares), 0
         if game.rules.taxes and quantity > 0:
             tax = income.withhold(portfolio.tax, asset, action, gross)
         kind = paid_as if quantity > 0 else EntryKind.PAYOUT_OWED

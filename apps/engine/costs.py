@@ -1,7 +1,9 @@
 """B3's fees, and the spread and impact that a taker of liquidity pays. Rates are in millionths."""
 
 from datetime import date
+from functools import lru_cache
 
+from apps.engine.calendar import in_force
 from apps.engine.records import Side
 
 MILLION = 1_000_000
@@ -12,17 +14,15 @@ VOLUME_SHARE_PERCENT = 10
 DAY_TRADE_FEE = 230
 
 FEES_SINCE = (
-    (date(2025, 8, 1), (50, 224, 26)),
-    (date(2021, 2, 2), (50, 250)),
     (date.min, (50, 275)),
+    (date(2021, 2, 2), (50, 250)),
+    (date(2025, 8, 1), (50, 224, 26)),
 )
 
 
+@lru_cache(256)
 def fee_rates(day: date) -> tuple[int, ...]:
-    for since, rates in FEES_SINCE:
-        if day >= since:
-            return rates
-    raise AssertionError(day)
+    return in_force(FEES_SINCE, day)
 
 
 def fee_cents(value_cents: int, rates: tuple[int, ...]) -> int:

@@ -2,7 +2,8 @@
 
 from bisect import bisect_right
 from collections.abc import Callable
-from typing import NamedTuple
+
+import msgspec
 
 from apps.engine import brackets, costs, lending, positions
 from apps.engine.calendar import share_settlement
@@ -13,7 +14,7 @@ from apps.engine.records import EntryKind, Order, Side, Trade
 from apps.engine.tax import gains
 
 
-class Fill(NamedTuple):
+class Fill(msgspec.Struct, frozen=True, gc=False):
     quantity: int = 0
     price_micros: int = 0
     value_cents: int = 0
@@ -97,7 +98,7 @@ def book(game: Game, order: Order, fill: Fill, *, crossed: bool = False) -> None
     if not crossed:
         traded = game.activity(portfolio).traded
         traded[symbol] = traded.get(symbol, 0) + fill.quantity
-    quantity, price, value, fee, spread = fill
+    quantity, price, value, fee, spread = msgspec.structs.astuple(fill)
     rebate = positions.record_trade(game, portfolio, symbol, buying, Trade(quantity, value, fee))
     kind, amount = (EntryKind.BUY, -value) if buying else (EntryKind.SELL, value)
     game.post(portfolio, kind, amount, symbol, quantity, price, order.id, spread)

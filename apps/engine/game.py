@@ -229,7 +229,9 @@ class Game:
 
     def on_order(self, portfolio: Portfolio, symbol: str, side: Side) -> int:
         orders = self.orders_of[portfolio.number].values()
-        return sum(each.remaining for each in orders if each.symbol == symbol and each.side is side)
+        return sum(
+            [each.remaining for each in orders if each.symbol == symbol and each.side is side]
+        )
 
     def closable(self, portfolio: Portfolio, symbol: str, side: Side) -> int:
         """How many shares of a position one more order on that side would close."""

@@ -21,5 +21,6 @@ def collect(game: Game, portfolio: Portfolio) -> None:
 
 def pay(game: Game, portfolio: Portfolio, owed: Receivable) -> None:
     game.post(portfolio, owed.kind, owed.gross_cents, owed.symbol, owed.quantity, owed.price_micros)
-    game.charge(portfolio, EntryKind.INCOME_TAX, owed.tax_cents, owed.symbol)
-    game.charge(portfolio, EntryKind.CUSTODY, owed.custody_cents, owed.symbol)
+    if owed.tax_cents or owed.custody_cents:
+        game.charge(portfolio, EntryKind.INCOME_TAX, owed.tax_cents, owed.symbol)
+        game.charge(portfolio, EntryKind.CUSTODY, owed.custody_cents, owed.symbol)

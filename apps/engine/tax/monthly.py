@@ -46,6 +46,16 @@ class Month(msgspec.Struct, array_like=True):
     withheld_cents: int = 0
 
     @property
+    def has_exemption(self) -> bool:
+        return self.stock_sales_cents <= law_of(self.first_day).exempt_sales_cents
+
+    @property
+    def is_untaxed(self) -> bool:
+        """Most months are, and then valuing a portfolio needs no statement."""
+        others = max(self.other_cents, self.day_trade_cents, self.fii_cents)
+        return others <= 0 and (self.stock_cents <= 0 or self.has_exemption)
+
+    @property
     def withholding_cents(self) -> int:
         """What should have been withheld so far."""
         rate = law_of(self.first_day).withholding_millionths
@@ -71,9 +81,10 @@ class TaxBook(msgspec.Struct, omit_defaults=True):
     @property
     def owed_cents(self) -> int:
         """With the open month as if it closed now."""
-        if self.month is None:
+        month = self.month
+        if month is None or month.is_untaxed:
             return self.darf_cents + self.carried_cents
-        statement = assess(self, self.month)
+        statement = assess(self, month)
         return self.darf_cents + statement.darf_cents + statement.carried_cents
 
 
@@ -113,7 +124,7 @@ def tax_pool(result_cents: int, loss_cents: int, percent: int) -> Pool:
 
 def assess(book: TaxBook, month: Month) -> Statement:
     law = law_of(month.first_day)
-    exempt = max(0, month.stock_cents) if month.stock_sales_cents <= law.exempt_sales_cents else 0
+    exempt = max(0, month.stock_cents) if month.has_exemption else 0
     ordinary = month.stock_cents - exempt + month.other_cents
     common = tax_pool(ordinary, book.common_loss_cents, law.common_percent)
     day_trade = tax_pool(month.day_trade_cents, book.day_trade_loss_cents, law.day_trade_percent)
