@@ -74,7 +74,7 @@ class ContractSchema(AutoSchema):
     def get_summary(self) -> str:
         return re.split(r"(?<=\.)\s", self.get_description())[0].replace("`", "")
 
-    def get_description(self) -> str:
+    def get_description(self) -> str:  # type: ignore[override]
         return getdoc(self.handler) or ""
 
     def get_auth(self) -> list[Any]:
@@ -116,7 +116,8 @@ class ContractSchema(AutoSchema):
             return {"type": "array", "items": self._schema(child), "minItems": 1}
         if isinstance(kind, BaseSerializer):
             return self._map_serializer(kind, "request")
-        self.pending.append((kind, to_be_filled := {}))
+        to_be_filled: dict[str, Any] = {}
+        self.pending.append((kind, to_be_filled))
         return to_be_filled
 
 

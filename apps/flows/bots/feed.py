@@ -46,7 +46,7 @@ class Feed:
         self.rows = slice(self.rows.stop, self.rows.stop + BLOCK_DAYS)
         self.block = self.series.block(self.rows)
         days = np.arange(len(self.market.days))[self.rows, None]
-        self.known = np.isfinite(self.block) & (days < self.market.delisted_on)
+        self.known = np.isfinite(np.stack(self.block)) & (days < self.market.delisted_on)
         self.same_symbols = (self.known[:, 1:] == self.known[:, :-1]).all(axis=(0, 2)).tolist()
 
     def _values(self, row: int) -> list[list[float]]:

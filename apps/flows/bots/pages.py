@@ -8,7 +8,6 @@ from django import forms
 from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
-from django.utils.translation import get_language
 from django.utils.translation import gettext_lazy as _
 
 from apps.accounts.fields import NumberField
@@ -110,6 +109,7 @@ class BotsSection(Section):
     def created(self, request: HttpRequest, match: Match) -> None:
         """A view cannot wait for the worker. The lobby shows them as they arrive."""
         for key in self.cleaned_data["rivals"]:
-            rival = AddRival(str(RIVALS[key].name), Program(source_of(key), {}, get_language()))
+            program = Program(source_of(key), {}, request.LANGUAGE_CODE)
+            rival = AddRival(str(RIVALS[key].name), program)
             envelope = msgspec.structs.replace(dispatch.seal(match.pk, rival), reply_to="")
             inbox.post([dispatch.letter_to(match, envelope)])

@@ -55,7 +55,7 @@ def own_match(host: User, name: str, given: dict[str, Any]) -> Match:
     market = catalogue.find_market(given["market"])
     start, end = usual_period(market) if market else PRACTICE_PERIOD
     fields = {"name": name, "start": start, "end": end} | given
-    body = {each: fields[each] for each in NewMatch().fields if each in fields}
+    body = {each: fields[each] for each in fields.keys() & NewMatch().fields.keys()}
     match = NewMatch(data=body).create_for(host, given["seed"])
     match.listed = False
     match.save(update_fields=["listed"])

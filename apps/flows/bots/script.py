@@ -100,6 +100,9 @@ def as_declared(value: Any, kind: Any) -> Any:
 
 
 class Script:
+    feed: Feed
+    sent: dict[str, Any]  # The facts that its sandbox has.
+
     def __init__(self, program: Program, rules: Rules) -> None:
         self.program = program
         self.box: Sandbox | None = None
@@ -150,7 +153,7 @@ class Script:
             self.box = Sandbox(now, 0, briefing.budget_s)
             self.needs = load(self.box, self.program)[1]
             self.box.call("_restore(_text)", {"_text": briefing.state})
-            self.sent: dict[str, Any] = {}
+            self.sent = {}
             self.feed = Feed(briefing.market, self.needs, briefing.buyable)
         elif self.feed.market is not briefing.market:  # Live data was appended.
             self.feed = Feed(briefing.market, self.needs, briefing.buyable)

@@ -86,4 +86,4 @@ class Workshop:
         code, name = (found.code, found.name) if found else (given["code"], _("Script"))
         if error := self.check(Program(code, given["params"] | (also or {}))).error:
             raise ValidationError({"code": [str(ScriptError(error.message, error.line))]})
-        return given.get("name", name), Program(code, given["params"], get_language())
+        return given.get("name", name), Program(code, given["params"], get_language() or "en")
