@@ -12,6 +12,7 @@ from django.db import close_old_connections
 from apps.flows import bus, housekeeping, orchestrator
 from apps.flows.alarms import alarms
 from apps.flows.turn import take_turn
+from apps.realtime.health import is_outage
 from apps.realtime.runtime import runtime
 
 logger = logging.getLogger(__name__)
@@ -72,6 +73,7 @@ def _do(job: bus.Job) -> None:
 def _guarded(work: Callable[[Any], object], argument: Any) -> None:
     try:
         work(argument)
-    except Exception:
-        logger.exception("A runner failed in %s(%r)", work.__name__, argument)
+    except Exception as error:
+        said = ("A runner failed in %s(%r): %r", work.__name__, argument, error)
+        logger.warning(*said, exc_info=not is_outage(error))
         close_old_connections()

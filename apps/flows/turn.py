@@ -11,7 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
-from django.db import DatabaseError
+from django.db import DatabaseError, InterfaceError
 from django.utils import translation
 from django.utils.translation import gettext as _
 
@@ -110,7 +110,7 @@ class Turn:
             if isinstance(result, Fork):
                 self.fork(step, call, result)
             return result if isinstance(result, Enter | Sleep) else self.masked(plain(result))
-        except Invalid, TurnOver, DatabaseError:
+        except Invalid, TurnOver, DatabaseError, InterfaceError:
             raise
         except Exception:
             logger.exception("Step %s of run %s failed", step.id, self.run.id)

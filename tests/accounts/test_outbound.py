@@ -10,7 +10,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from apps.accounts import outbound
+from apps.accounts import outbound_http
 from apps.accounts.outbound import MAX_RESPONSE_BYTES, OutboundError, check_url, fetch
 from tests.receiver import receiving
 
@@ -92,7 +92,9 @@ def certificate_for(name, path):
 def test_https_through_the_filter_checks_the_certificate(receiver, tmp_path, monkeypatch):
     """Loopback stands for a public address here."""
     monkeypatch.setattr(
-        outbound, "IPFilterAdapter", partial(outbound.IPFilterAdapter, allow_loopback=True)
+        outbound_http,
+        "IPFilterAdapter",
+        partial(outbound_http.IPFilterAdapter, allow_loopback=True),
     )
     monkeypatch.setattr("requests_hardened.ip_filter.allowed_gai_family", lambda: socket.AF_INET)
     context = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
