@@ -21,6 +21,7 @@ WORDING = {
     "other_currency": gettext_lazy("Skipped: prices from before the real."),
     "foreign_currency": gettext_lazy("The prices are in %(currency)s: taken as reais."),
     "no_close": gettext_lazy("No closing price: set aside."),
+    "no_amount": gettext_lazy("An event without an amount: set aside."),
     "bad_price": gettext_lazy("Zero, negative or absurd value: set aside."),
     "high_under_low": gettext_lazy("High under the low: set aside."),
     "closed_day": gettext_lazy("B3 was closed on that day: set aside."),

@@ -23,6 +23,7 @@ GRACE = timedelta(minutes=10)
 LONGEST_PLAYABLE_HOLE = 10  # Trading days on which nothing traded.
 SURVIVOR_TEST_DAYS = 365
 SHORT_GAPS_KEPT = 20
+LEAST_HISTORY = 60  # Bars. One daily COTAHIST file says nothing of where a market ends.
 MOST_MARKETS_A_HOST = 20
 INDEX_LEAD = timedelta(730)
 MOST_CELLS = 10_000_000  # Symbols times trading days: 400 MB in a running match.
@@ -140,6 +141,7 @@ def _summarise(market: Market) -> None:
     check_size(assets)
     tradable = [row for row in assets if row.is_tradable]
     first, last = _longest_stretch(tradable) or (None, None)
+    last = first and last and _common_end(tradable, first, last)
     market.first_day, market.last_day = first and last and _fair_start(market, first, last), last
     market.survivors_only = bool(
         first
@@ -158,6 +160,13 @@ def _fair_start(market: Market, first: date, last: date) -> date:
         return first
     start = next_trading_day(download.start - timedelta(1))
     return start if first < start < last else first
+
+
+def _common_end(tradable: Sequence[Series], first: date, last: date) -> date:
+    """Most companies never leave on one day. Their files end there, and a few others go on."""
+    ends = Counter(row.last_day for row in tradable if row.rows > LEAST_HISTORY)
+    end, count = max(ends.items(), key=lambda each: each[1], default=(last, 0))
+    return end if count > ends.total() / 2 and first < end < last else last
 
 
 def ending_early(tradable: Sequence[Series], last: date) -> list[Series]:

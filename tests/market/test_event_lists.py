@@ -65,6 +65,12 @@ def test_a_value_that_could_be_misread_is_refused_by_line(cells):
         events_in(f"Data ex;Tipo;Valor\n14/03/2023;{cells}\n")
 
 
+def test_an_event_without_an_amount_is_reported_by_line():
+    text = "Data ex;Tipo;Valor\n14/03/2023;JCP;0,50\n15/06/2023;Dividendo;\n"
+    (finding,) = sources.read({"ABCD3.csv": text}).findings
+    assert (finding.code, finding.lines) == ("no_amount", [3])
+
+
 def test_a_column_of_daily_returns_pays_no_dividend():
     text = "Data;Fechamento;Rendimento\n13/03/2023;30,00;1,2%\n14/03/2023;30,30;1,0%\n"
     (quotes,) = sources.read({"ABCD3.csv": text}).quotes

@@ -143,6 +143,15 @@ def test_one_short_file_among_many_is_named_and_leaves_the_label():
     assert "paid at the last close: CURT3." in coverage("m")
 
 
+def test_one_newer_file_does_not_delist_all_the_others():
+    older, newer = plain_csv(invent()), plain_csv(invent(last=date(2023, 12, 28)))
+    bring({"AAAA3.csv": older, "BBBB3.csv": older, "CCCC3.csv": newer})
+    assert catalogue.find_market("m").last_day == date(2022, 12, 29)
+    assert not any(sources.loaded().actions.values())
+    bring({"AAAA3.csv": newer, "BBBB3.csv": newer})
+    assert catalogue.find_market("m").last_day == date(2023, 12, 28)
+
+
 def test_an_archive_carries_the_same_versions():
     pinned = catalogue.pin(catalogue.find_market("practice"), date(2024, 1, 2), date(2024, 6, 3), 1)
     restored = archive.restore(archive.dump(pinned))

@@ -95,6 +95,9 @@ def read_events(table: Table) -> Batch:
         # Equal instalments differ in their pay dates, so rows that are equal in all are repeats.
         unique = list(dict.fromkeys(events))
         batch.listings.append(Listing(symbol, unique, span=payout_span(events)))
+        blank = [row for row in rows if labels[row] and np.isnan([amounts[row], ratios[row]]).all()]
+        if blank:
+            batch.findings.append(Finding.at("no_amount", table.lines[blank], symbol))
         if repeats := len(events) - len(unique):
             batch.findings.append(Finding("duplicate", symbol, count=repeats))
     if unknown := sorted(label[:30] for label, kind in kinds.items() if not kind):
