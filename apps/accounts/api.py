@@ -6,9 +6,10 @@ from typing import IO, Any
 
 import msgspec
 from django.core.exceptions import PermissionDenied
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.utils.functional import Promise
 from django.utils.translation import gettext as _
+from django.views.defaults import page_not_found
 from rest_framework import exceptions
 from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
@@ -42,6 +43,13 @@ def json_response(data: Any, status: int = 200) -> HttpResponse:
 
 def error_response(code: str, detail: str, status: int, **more: Any) -> HttpResponse:
     return json_response({"code": code, "detail": detail, **more}, status)
+
+
+def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
+    """A program that mistypes an address gets JSON, and a person a page."""
+    if request.path.startswith("/api/"):
+        return error_response("not_found", str(exceptions.NotFound.default_detail), 404)
+    return page_not_found(request, exception)
 
 
 class JsonParser(BaseParser):

@@ -98,7 +98,8 @@ def playable_days(market: Market, start: date, end: date) -> tuple[date, date]:
     if end <= start:
         raise ValidationError({"end": [_("The end must come after the start.")]})
     within = _("This market can be played from %(first)s to %(last)s.")
-    outside = ValidationError({"start": [within % {"first": first, "last": last}]})
+    field = "end" if start <= last < end else "start"
+    outside = ValidationError({field: [within % {"first": first, "last": last}]})
     if (first - start).days > 7 or (end - last).days > 7:
         raise outside
     days = trading_days(start, end).tolist()

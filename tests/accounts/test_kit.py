@@ -24,3 +24,8 @@ def test_the_guides_live_list_has_its_rows_and_a_blank_one():
     rows = [{"id": 7, "total": "1200"}]
     page = Template("{% load pregao %}" + example).render(Context({"rows": rows}))
     assert re.findall(r'data-format="money">(.*?)<', page) == ["R$1,200.00", "–"]
+
+
+def test_a_mistyped_api_address_is_answered_in_json(client):
+    reply = client.get("/api/v1/matches/1/order/")
+    assert (reply.status_code, reply.json()["code"]) == (404, "not_found")

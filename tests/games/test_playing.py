@@ -62,6 +62,7 @@ def test_of_twenty_simultaneous_buys_only_one_can_be_paid(host_api):
     [
         *({"type": "limit", "limit_price": price} for price in ("-1", 0, "NaN", "1e400", "", None)),
         *({"quantity": quantity} for quantity in (1.5, 10**30, 0, -1, "many", None, True, [])),
+        {"quantity": "1.000"},
         {"side": "hold"},
         {"limit_price": "9.00"},
         {"limit": "9.00"},

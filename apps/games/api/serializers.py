@@ -129,11 +129,20 @@ TAKEN_BY = NEEDED_BY | {
 }
 
 
+class QuantityField(serializers.IntegerField):
+    """DRF reads "1.000", a Brazilian's thousand, as 1."""
+
+    def to_internal_value(self, data: Any) -> int:
+        if isinstance(data, str) and data.strip().endswith(".000"):
+            self.fail("invalid")
+        return super().to_internal_value(data)
+
+
 class NewOrder(Strict):
     symbol = serializers.CharField(max_length=48)
     side = serializers.ChoiceField([str(each) for each in Side])
     type = serializers.ChoiceField([str(each) for each in OrderType], default="market")
-    quantity = serializers.IntegerField(min_value=1, max_value=MAX_QUANTITY, **OPTIONAL)
+    quantity = QuantityField(min_value=1, max_value=MAX_QUANTITY, **OPTIONAL)
     amount = money_field("0.01", MAX_AMOUNT, **OPTIONAL)
     limit_price = price_field(**OPTIONAL)
     stop_price = price_field(**OPTIONAL)
