@@ -79,9 +79,12 @@ def run() -> Iterator[Figure]:
     with runtime.in_background([]):
         ours, ageing = days_per_second(market, 100)
         crowded, _ = days_per_second(store_market("short", random_histories(100, 500)), 5000)
+        quiet = store_market("quiet", random_histories(100, 1000, dividends=False))
+        without_dividends, _ = days_per_second(quiet, 5000)
     theirs = peer_backtrader.days_per_second(histories, peer_backtrader.MonthlyRebalance)
     yield Figure("backtrader, one portfolio rebalanced monthly", theirs, "days/s")
     yield Figure("100 players × 100 assets", ours, "days/s", at_least=1000)
     yield Figure("That match, against backtrader", ours / theirs, "×", at_least=3)
     yield Figure("A day's cost in years 9 and 10, against years 1 and 2", ageing, "×")
     yield Figure("One match of 5,000 seats", crowded, "days/s", at_least=100)
+    yield Figure("The same with no dividends", without_dividends, "days/s")

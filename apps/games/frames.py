@@ -19,7 +19,7 @@ LATEST_ROWS = 20
 MOST_BARS = 2500
 # While days fly by, nobody reads each dividend. A seat's details then come in one frame of ten.
 DETAILS_EVERY = 10
-NOTICES_AT_SPEED = 3
+ROWS_AT_SPEED = 3
 
 # More of a seat's own portfolio, in each frame of a socket that was opened with `?with=NAME`.
 PORTFOLIO_PARTS: dict[str, Callable[[Scene, int], Any]] = {}
@@ -32,6 +32,11 @@ class News:
         self.closed: deque[records.Order] = deque(maxlen=LATEST_ROWS)
         self.entries: deque[records.Entry] = deque(maxlen=LATEST_ROWS)
         self.notices: deque[records.Notice] = deque(maxlen=LATEST_ROWS)
+
+    def shorten(self) -> None:
+        for rows in (self.closed, self.entries, self.notices):
+            for _ in range(len(rows) - ROWS_AT_SPEED):
+                rows.popleft()
 
 
 class Framer:
@@ -85,7 +90,7 @@ class Framer:
             if (number - scene.match.seq) % DETAILS_EVERY:
                 self.news[number] = due.pop(number)
             else:
-                due[number].notices = deque(due[number].notices, NOTICES_AT_SPEED)
+                due[number].shorten()
         return due
 
     def _part(self, scene: Scene, ranking: Ranking, news: dict[int, News], key: str) -> Any:
