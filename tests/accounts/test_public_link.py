@@ -26,10 +26,11 @@ def owner(live, monkeypatch, tmp_path):
     saved_url().unlink(missing_ok=True)
 
 
-def test_only_the_servers_owner_opens_it_to_the_internet(owner, host_api):
+def test_only_the_servers_owner_opens_it_to_the_internet(owner, host_api, client):
     assert host_api.post(PATH).status_code == 403
     assert owner.post(PATH).json()["code"] == "no_cloudflared"
-    assert "brew install cloudflared" in owner.get(f"/matches/{Table(owner).id}/lobby/").text
+    client.force_login(hosts.find_or_create(hosts.OWNER))
+    assert "brew install cloudflared" in client.get(f"/matches/{Table(owner).id}/lobby/").text
 
 
 def test_a_tunnel_that_fails_says_why_and_changes_no_invite(owner, tmp_path):
