@@ -50,7 +50,7 @@ class Performance(ReportView):
 
 
 class Debrief(ReportView):
-    @contract(shapes.Debrief, query=(Whose,))
+    @contract(shapes.Debrief | Page[shapes.Grade], query=(Whose,))
     def get(self, request: Request) -> HttpResponseBase:
         """The seat's `result` in reais, the `parts` that sum to it, and what explains it.
 
