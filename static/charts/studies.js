@@ -8,6 +8,7 @@ import { decimal, shortPrice } from "../kit/format.js";
 
 const MAX_ROWS_ADDED_SINGLY = 50;
 const LOCAL_OFFSET_S = -60 * new Date().getTimezoneOffset();
+const PHONE = matchMedia("(width < 48rem)");
 const QUIET = { lastValueVisible: false, priceLineVisible: false };
 const NUMBERS = { priceFormat: { type: /** @type {const} */ ("custom"), formatter: decimal } };
 
@@ -148,7 +149,8 @@ export class Studies {
     while (children.length > averages.length) children[0].remove();
     while (children.length < averages.length) this.legend.append(document.createElement("b"));
     averages.forEach(([period, value], index) => {
-      setText(children[index], `${text("average_short", { period })} ${shortPrice(value)}`);
+      const name = text("average_short", { period });
+      setText(children[index], PHONE.matches ? name : `${name} ${shortPrice(value)}`);
     });
   }
 }

@@ -108,6 +108,25 @@ def test_a_league_is_played_on_later_quotes_grows_by_days_and_verifies(league, s
     assert copy.get("debrief/?portfolio=0")["parts"] == debrief["parts"]
 
 
+@pytest.mark.parametrize(("is_split", "worth"), [(True, "10200.00"), (False, "8600.00")])
+def test_an_unexplained_jump_waits_a_day_for_its_split(league, script, is_split, worth):
+    player = league.create()
+    league.quote(31)
+    league.stamped(player.buy("PETR4", 100))
+    league.quote(30, after_s=DELAY_S + 60)
+    league.go_to(MONDAY)
+    script.tick("PETR4", 15)
+    eventually(lambda: station().tickers["PETR4"].track.price == 15_000_000)
+    eventually(lambda: not station().courier.ticks)
+    league.stamped(None)
+    assert player.get("portfolio/")["net_worth"] == "10000.00"
+    league.go_to(TUESDAY)
+    actions = (Action(ActionKind.SPLIT, MONDAY, new_shares=2),) * is_split
+    script.pasts["PETR4"] = past_of([15] * 9, day_time(MONDAY), actions=actions)
+    league.quote(16)
+    assert player.get("portfolio/")["net_worth"] == worth
+
+
 def test_a_restart_keeps_prices_stamps_and_the_clock_running(league, live):
     player = league.create()
     league.quote(31)

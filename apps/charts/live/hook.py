@@ -30,6 +30,7 @@ from apps.reports.archive import importing
 MARK_EVERY = timedelta(seconds=15)  # How often quotes that touch no order are logged and shown.
 FURTHEST_AHEAD_MS = 3_600_000  # A stamp further ahead of our clock is the feed's mistake.
 FOREVER_S = 1e9
+LIKE_A_SPLIT = 1.4  # One of three for two divides the price by 1.5.
 
 words.REFUSALS["live_clock"] = _("A live match follows the exchange's clock.")
 words.NOTICES["cancel_pending"] = _(
@@ -124,7 +125,7 @@ class Live(DayHook):
         for tick in ticks if self.is_on else ():
             last = self.heard.get(tick.symbol)
             is_news = (last.at_ms if last else 0) <= tick.at_ms < latest_ms
-            if is_news and day_of(tick.at_ms) == game.today and tick.symbol in game.market.column:
+            if is_news and day_of(tick.at_ms) == game.today and self._is_credible(tick):
                 if self._take(tick, orders[tick.symbol]):
                     own = (each for each in game.open_orders.values() if each.symbol == tick.symbol)
                     orders[tick.symbol] = list(own)
@@ -137,6 +138,17 @@ class Live(DayHook):
             self.match.write(partial(self._save, [market.session(e) for e in self.unsaved_days]))
             self.match.row.data_revision += 1
             self.unsaved_days = set()
+
+    def _is_credible(self, tick: Tick) -> bool:
+        """A jump that no split explains halts the symbol for a day: feeds list some splits late."""
+        game, market = self.match.game, live.market_of(self.match.game)
+        if (column := market.column.get(tick.symbol)) is None:
+            return False
+        if market.quoted[game.day, column] or not market.quoted[game.day - 1, column]:
+            return True
+        move, yesterday = tick.price / game.close_micros(tick.symbol), market.days[game.day - 1]
+        is_explained = any(e.kind not in PAYOUTS and e.ex_date > yesterday for e in tick.actions)
+        return is_explained or 1 / LIKE_A_SPLIT < move < LIKE_A_SPLIT
 
     def _take(self, tick: Tick, orders: list[Order]) -> bool:
         """Tells whether it was logged. A symbol's first quote of the day brings its actions."""
