@@ -73,7 +73,7 @@ def test_a_blind_lesson_from_the_qr_code_to_the_reveal(site, browsers, host_page
 
     host_page.get_by_role("link", name="Console").click()
     expect(host_page.locator("#answers")).to_contain_text("Um pouco de cada setor.")
-    host_page.get_by_label("Announcement").fill("Phones down at each pause.")
+    host_page.get_by_role("textbox", name="Announcement").fill("Phones down at each pause.")
     host_page.keyboard.press("Enter")
     expect(caio.locator("#announcement")).to_contain_text("Phones down")
     host_page.locator("#speed").select_option("1000")
