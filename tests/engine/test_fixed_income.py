@@ -6,7 +6,7 @@ from decimal import ROUND_HALF_UP, Decimal, localcontext
 import numpy as np
 import pytest
 
-from apps.engine.calendar import add_banking_days, trading_days
+from apps.engine.calendar import add_banking_days, add_trading_days, trading_days
 from apps.engine.commands import CancelBondOrder, SetPlan
 from apps.engine.fixed_income import comparison, deposits, pricing, shelf
 from apps.engine.fixed_income.deposits import Deposit, Product, Terms
@@ -152,7 +152,7 @@ def priced(kind, maturity, first, last, rate="0.10", vna=Decimal(1000)):
         return np.array([micros(each) // 10_000 * 10_000 for each in units])
 
     rates = np.full(len(days), int(rate * 10**6))
-    buy, sell = prices(lambda day: add_banking_days(day, 1)), prices(pricing.sale_settlement)
+    buy, sell = prices(lambda day: add_trading_days(day, 1)), prices(pricing.sale_settlement)
     return BondHistory(kind, maturity, days, rates, rates, buy, sell)
 
 
@@ -200,6 +200,21 @@ def test_a_purchase_that_settles_on_a_coupon_date_neither_gets_it_nor_shows_it()
         play.advance()
         assert play.worth == 100_000
     assert play.entries("coupon") == []
+
+
+def test_a_purchase_on_the_years_last_trading_day_gets_no_january_coupon():
+    """Tesouro's prices of the NTN-F 2029. Banks opened on the 29th, but B3 did not."""
+    days = np.array(["2023-12-27", "2023-12-28", "2024-01-02"], "M8[D]")
+    rates = np.array([100_500, 101_000, 101_500])
+    buy, sell = (
+        np.array([*map(micros, each)])
+        for each in (("1048.18", "998.33", "996.87"), ("1043.36", "1041.93", "992.11"))
+    )
+    bond = BondHistory(BondKind.NTN_F, date(2029, 1, 1), days, rates, rates + 1200, buy, sell)
+    play = saver(date(2023, 12, 27), date(2024, 1, 2), bonds=[bond], cash="998.33")
+    play.invest(bond_key(play), "998.33")
+    play.advance(2)
+    assert (play.entries("coupon"), play.worth) == ([], Decimal("992.11"))
 
 
 def test_a_real_inflation_bond_pays_on_the_vna_that_its_price_implies():

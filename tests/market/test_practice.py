@@ -4,9 +4,14 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
-from apps.engine.fixed_income import pricing
+from apps.engine.commands import Invest, OpenPortfolio
+from apps.engine.days import advance
+from apps.engine.fixed_income import pricing, shelf
 from apps.engine.fixed_income.indexes import Indexes
+from apps.engine.game import Game
 from apps.engine.history import ActionKind, BondKind
+from apps.engine.market import MarketData
+from apps.engine.rules import Setup
 from apps.market import catalogue, practice
 from apps.market.archive import is_sound
 from apps.market.packing import pack, rate_series
@@ -53,6 +58,21 @@ def test_it_has_every_kind_of_payout_rate_and_bond():
         assert offered == set(BondKind)
 
 
+@pytest.mark.parametrize("year", [2010, 2019, 2023])
+def test_no_day_of_purchase_gains_or_loses_a_coupon(year):
+    """Under each rule of settlement. An NTN-F's coupon is near 5% of its price."""
+    first, last = date(year, 12, 17), date(year + 1, 1, 10)
+    histories, rates, bonds = practice.generate(first, last, 1)
+    market = MarketData(histories[:1], first, last, rates, bonds)
+    for day in market.days[:-4]:
+        game = Game(market, Setup(start=day, end=last, cash_cents=100_000_00))
+        portfolio, offers = OpenPortfolio().apply(game), shelf.bond_offers(market.desk, 0, day)
+        Invest(0, next(key for key in offers if key.startswith("ntn-f")), 100_000_00).apply(game)
+        for _ in range(4):
+            advance(game)
+            assert game.worth_cents(portfolio) == pytest.approx(100_000_00, rel=0.025), day
+
+
 def test_bond_prices_follow_the_treasurys_formulas():
     _, rates, bonds = practice.generate(START, END, 5)
     indexes, checked = Indexes(rates), 0
@@ -62,7 +82,7 @@ def test_bond_prices_follow_the_treasurys_formulas():
             day = bond.days[row].item()
             for settlement, rate, price in (
                 (pricing.sale_settlement(day), bond.sell_rate[row], bond.sell_price[row]),
-                (pricing.purchase_settlement(day), bond.buy_rate[row], bond.buy_price[row]),
+                (pricing.purchase_priced_for(day), bond.buy_rate[row], bond.buy_price[row]),
             ):
                 # A purchase that settles past a 15th is priced before that month's IPCA is out.
                 if price and not day.day < 15 <= settlement.day:

@@ -168,11 +168,11 @@ def detach_coupons(game: Game, portfolio: Portfolio, holding: Holding) -> None:
 
 
 def coupon_cents(game: Game, holding: Holding, day: date, due: date) -> tuple[int, int]:
-    """Gross and IR. A purchase is priced for the next banking day, without that day's coupon."""
+    """Gross and IR. A lot gets only the coupons that were in its price."""
     face = game.market.desk.treasury.face_value(holding.bond, game.today, day)
     per_bond, counted, gross, tax = pricing.coupon(holding.bond.kind, face), 0, 0, 0
     for lot in holding.lots:
-        if add_banking_days(lot.bought_on, 1) < day:
+        if pricing.purchase_priced_for(lot.bought_on) < day:
             counted += lot.hundredths
             before, gross = gross, to_cents(per_bond * counted / 100)
             tax += ir_cents(np.array([gross - before]), lot.settled_on, ordinals(due)).item()

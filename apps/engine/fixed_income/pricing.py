@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Any
 
 from apps.engine.calendar import (
-    add_banking_days,
     add_months,
+    add_trading_days,
     count_banking_days_as_known,
     in_force,
 )
@@ -15,8 +15,9 @@ from apps.engine.history import BondKind
 from apps.engine.money import round_half_up, truncate
 
 TESOURO_DIRETO_OPENED = date(2002, 1, 7)
+# B3 settles Tesouro Direto, so lags count its days: the year's last weekday is none.
 PURCHASE_LAG = ((TESOURO_DIRETO_OPENED, 2), (date(2018, 2, 5), 1))
-SALE_LAG = ((TESOURO_DIRETO_OPENED, 1), (date(2021, 9, 13), 0))
+SALES_SETTLE_SAME_DAY = date(2021, 9, 13)
 FACE_VALUE = Decimal(1000)
 NTN_F_COUPON = Decimal("48.80885")
 NTN_B_COUPON_PERCENT = Decimal("2.956301")
@@ -26,12 +27,17 @@ WIDE, NARROW = Context(prec=36), Context(prec=24)
 
 
 def purchase_settlement(trade_date: date) -> date:
-    return add_banking_days(trade_date, in_force(PURCHASE_LAG, trade_date))
+    return add_trading_days(trade_date, in_force(PURCHASE_LAG, trade_date))
+
+
+def purchase_priced_for(trade_date: date) -> date:
+    """The published price holds only later coupons. It was so when purchases settled T+2 too."""
+    return add_trading_days(trade_date, 1)
 
 
 def sale_settlement(trade_date: date) -> date:
     """Orders wait for the morning's price, so they always meet the same-day cut-off."""
-    return add_banking_days(trade_date, in_force(SALE_LAG, trade_date))
+    return add_trading_days(trade_date, 0 if trade_date >= SALES_SETTLE_SAME_DAY else 1)
 
 
 @lru_cache(4096)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import msgspec
 import numpy as np
 
-from apps.engine.calendar import EPOCH, add_banking_days
+from apps.engine.calendar import EPOCH
 from apps.engine.fixed_income import curve, pricing
 from apps.engine.fixed_income.indexes import STALE_AFTER, Indexes
 from apps.engine.history import BondHistory, BondKind
@@ -108,7 +108,7 @@ class Treasury:
             price = self._retail_cents(bond, day, settlement, rate)
             return Quote(day, rate, rate, 0, price, awaited=day - last.day <= STALE_AFTER)
         sell_rate = rate + (MODEL_LFT_SPREAD if bond.kind is BondKind.LFT else MODEL_SPREAD)
-        buy = self._retail_cents(bond, day, add_banking_days(day, 1), rate)
+        buy = self._retail_cents(bond, day, pricing.purchase_priced_for(day), rate)
         return Quote(
             day, rate, sell_rate, buy, self._retail_cents(bond, day, settlement, sell_rate)
         )

@@ -10,7 +10,7 @@ from datetime import date, timedelta
 import numpy as np
 from numpy.random import Generator
 
-from apps.engine.calendar import Days, banking_calendar
+from apps.engine.calendar import Days, banking_calendar, trading_calendar
 from apps.engine.fixed_income import pricing
 from apps.engine.fixed_income.indexes import Indexes, published_month
 from apps.engine.history import BondHistory, BondKind, Integers
@@ -68,6 +68,9 @@ class _Desk:
         self.days, rows = days, economy.days.searchsorted(days)
         self.inflation, self.wanted = economy.inflation[rows], economy.wanted[rows]
         self.cdi = economy.cdi[rows]
+        self.priced_for = np.busday_offset(days, 1, busdaycal=trading_calendar())
+        is_same_day = days >= np.datetime64(pricing.SALES_SETTLE_SAME_DAY)
+        self.sale_settlement = np.where(is_same_day, days, self.priced_for)
         self.premium = TERM_PREMIUM + wander(rng, len(days), 0.012, 6)
         indexes = Indexes(economy.rates)
         daily = np.array(list(economy.rates.selic.values()), float)
@@ -89,9 +92,9 @@ class _Desk:
         rate = self._yield(kind, (np.datetime64(maturity) - days).astype(float) / 365, rows)
         buy_rate = rate.round(4)
         sell_rate = buy_rate + (LFT_SPREAD if kind is BondKind.LFT else SPREAD)
-        buy = self._price(kind, maturity, rows, buy_rate, pricing.PURCHASE_LAG)
+        buy = self._price(kind, maturity, rows, buy_rate, self.priced_for[rows])
         buy[days > np.datetime64(maturity - LAST_OFFER)] = 0
-        sell = self._price(kind, maturity, rows, sell_rate, pricing.SALE_LAG)
+        sell = self._price(kind, maturity, rows, sell_rate, self.sale_settlement[rows])
         millionths = np.rint(1e6 * np.stack([buy_rate, sell_rate])).astype(np.int64)
         return BondHistory(kind, maturity, days, millionths[0], millionths[1], buy, sell)
 
@@ -111,18 +114,11 @@ class _Desk:
         return (1 + nominal) / (1 + inflation) - 1
 
     def _price(
-        self,
-        kind: BondKind,
-        maturity: date,
-        rows: slice,
-        rate: Floats,
-        lags: tuple[tuple[date, int], ...],
+        self, kind: BondKind, maturity: date, rows: slice, rate: Floats, settlement: Days
     ) -> Integers:
-        days, since = self.days[rows], np.array([day for day, _ in lags], "M8[D]")
-        lag = np.array([count for _, count in lags])[since.searchsorted(days, "right") - 1]
-        settlement = np.busday_offset(days, lag, busdaycal=banking_calendar())
         value = _present_value(kind, maturity, settlement, rate)
         if kind is BondKind.LFT:
+            lag = np.busday_count(self.days[rows], settlement, busdaycal=banking_calendar())
             value *= self.lft_vna[rows] * (1 + self.selic[rows]) ** lag
         elif kind in pricing.INDEXED:
             elapsed = (settlement - self.fifteenth[rows]) / self.period[rows]
