@@ -25,9 +25,10 @@ class Summary(msgspec.Struct, frozen=True):
     sortino: float | None = None
 
 
-def summarise(growths: Floats, riskless: Floats | None = None) -> Summary:
+def summarise(growths: Floats, banking_days: int, riskless: Floats | None = None) -> Summary:
     """`growths` are time-weighted, one for each close from the portfolio's first day on, and
-    `riskless` is the CDI's growth on the same days."""
+    `riskless` is the CDI's growth on the same days. Yearly rates go by the `banking_days` between
+    the first close and the last, as the CDI's does: B3 opens on fewer."""
     total = float(growths[-1]) - 1
     if len(growths) < 2:
         return Summary(total)
@@ -35,7 +36,7 @@ def summarise(growths: Floats, riskless: Floats | None = None) -> Summary:
     returns, drawdown = daily_returns(path), float(drawdowns(path).min())
     if len(returns) < FEWEST_RETURNS:
         return Summary(total, drawdown=drawdown)
-    years = len(returns) / DAYS_A_YEAR
+    years = banking_days / DAYS_A_YEAR
     yearly = (1 + total) ** (1 / years) - 1 if years >= 1 and total > -1 else None
     volatility = _yearly(returns.std(ddof=1))
     if volatility < LEAST_VOLATILITY:

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from apps.engine import statistics, yardsticks
+from apps.engine.calendar import count_banking_days
 from apps.engine.game import Game
 from apps.engine.history import Integers
 from apps.engine.records import Portfolio
@@ -44,4 +45,6 @@ class Period:
         return growth * np.cumsum(self.payments[: len(growth)] / growth)
 
     def summarise(self, growths: Floats) -> Summary:
-        return statistics.summarise(growths, self.growths.get("cdi"))
+        first = self.game.market.days[self.game.first_day + self.opened]
+        days = count_banking_days(first, self.game.today)
+        return statistics.summarise(growths, days, self.growths.get("cdi"))

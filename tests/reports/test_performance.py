@@ -24,6 +24,18 @@ def test_a_contribution_is_no_return_and_every_line_gets_it(host_api):
     assert found["yardsticks"] == {"index": pytest.approx(1.2)}
 
 
+def test_a_yearly_return_counts_banking_days(host_api):
+    """From 2020-01-02 to 2022-01-04 are 497 trading days, and 251 + 251 + 1 banking days."""
+    table, player = started(host_api, history("AAAA3", [10] + [12.1] * 500))
+    player.buy("AAAA3", 1000)
+    table.step(497)
+
+    found = player.get("performance/")
+
+    assert found["until"] == "2022-01-04"
+    assert found["statistics"]["yearly_return"] == pytest.approx(1.21 ** (252 / 503) - 1)
+
+
 def test_a_late_joiner_is_compared_from_their_own_first_day(host_api):
     table, _ = started(host_api, history("AAAA3", [10] * 40), INDEX, monthly_contribution="1000")
     table.step(25)

@@ -23,7 +23,8 @@ def test_risk_and_return_agree_with_an_independent_library(seed):
     returns = pd.Series(random.normal(0.0004, 0.015, len(days)), days)
     cdi = pd.Series(random.uniform(0.0001, 0.0005, len(days)), days)
 
-    found = statistics.summarise(*(np.r_[1, (1 + each).cumprod()] for each in (returns, cdi)))
+    growths, riskless = (np.r_[1, (1 + each).cumprod()] for each in (returns, cdi))
+    found = statistics.summarise(growths, len(days), riskless)
 
     assert found.total_return == pytest.approx(stats.comp(returns))
     assert found.yearly_return == pytest.approx(stats.cagr(returns))
@@ -52,7 +53,7 @@ def test_correlations_agree_with_pandas_where_days_are_missing():
     [[1], [1, 0.9], [1] * 300, [1, *[0] * 300], [1, *[-0.5] * 300], 1.01 ** np.arange(300)],
 )
 def test_too_little_to_go_on_gives_no_figure_rather_than_a_wrong_one(growths):
-    found = statistics.summarise(np.array(growths, float))
+    found = statistics.summarise(np.array(growths, float), len(growths) - 1)
     figures = [getattr(found, name) for name in found.__struct_fields__]
     assert all(each is None or np.isfinite(each) for each in figures)
     assert found.sharpe is None or growths[-1] <= 0

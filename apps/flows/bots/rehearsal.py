@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from msgspec.structs import replace
 
 from apps.engine import days, records, yardsticks
+from apps.engine.calendar import count_banking_days
 from apps.engine.commands import Command, OpenPortfolio
 from apps.engine.game import Game
 from apps.engine.market import MarketData
@@ -90,7 +91,10 @@ def growths(game: Game) -> Floats:
 
 
 def summary(game: Game) -> Summary:
-    return summarise(growths(game), yardsticks.cdi_growth(game.market, game.first_day, game.day))
+    days = count_banking_days(game.market.days[game.first_day], game.today)
+    return summarise(
+        growths(game), days, yardsticks.cdi_growth(game.market, game.first_day, game.day)
+    )
 
 
 def report(scene: Scene, memory: Memory) -> shapes.Report:
