@@ -8,11 +8,12 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Meta
 
-from apps.engine.records import DayClose, Entry
+from apps.engine.records import DayClose, Entry, Order
 from apps.engine.rules import Setup
 from apps.games.classroom.models import MAX_ANSWER_CHARS
 from apps.games.classroom.options import MAX_QUESTION_CHARS
 from apps.games.models import MAX_NICKNAME
+from apps.games.options import SECTIONS
 
 FORMAT = 1
 MATCH_FILE, MARKET_FILE = "match.json", "market.bin"
@@ -65,9 +66,24 @@ class ArchivedMatch(Header):
     log: list[tuple[datetime.date, msgspec.Raw]]
 
 
-def fingerprint(entries: Iterable[Entry], closes: Iterable[DayClose]) -> str:
-    """Of the whole ledger, and of every net worth on every day."""
-    digest = hashlib.sha256(msgspec.json.encode(list(entries)))
+def carried(options: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: msgspec.to_builtins(msgspec.convert(options[name], SECTIONS[name]))
+        for name in OPTIONS_CARRIED
+        if name in options
+    }
+
+
+def fingerprint(
+    match: ArchivedMatch,
+    orders: Iterable[Order],
+    entries: Iterable[Entry],
+    closes: Iterable[DayClose],
+) -> str:
+    """Of who played, what they wrote, every order and entry, and every net worth on every day."""
+    people = (match.options, match.seats, match.questions, match.answers)
+    books = (sorted(orders, key=lambda order: order.id), list(entries))
+    digest = hashlib.sha256(msgspec.json.encode((people, books), order="deterministic"))
     for close in closes:
         digest.update(close.worths)
     return digest.hexdigest()

@@ -61,7 +61,8 @@ def _verified(archived: format.ArchivedMatch, log: Log, series: list[int]) -> Ga
         play_log(game, _in_time(log), archived.today)
         ended = bool(log) and isinstance(log[-1][1], Finish)
         closes = game.changes.closes + ([] if ended else [game.standings()])
-        agrees = archived.fingerprint == format.fingerprint(game.changes.entries, closes)
+        books = game.changes.orders.values(), game.changes.entries, closes
+        agrees = archived.fingerprint == format.fingerprint(archived, *books)
         agrees &= game.today == archived.today and game.first_day >= 0
         if not ended:
             Finish().apply(game)

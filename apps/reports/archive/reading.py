@@ -16,7 +16,6 @@ from apps.engine.commands import AnyCommand, Finish, OpenPortfolio
 from apps.engine.money import to_cents
 from apps.games.api.serializers import MAX_CASH, MAX_CONTRIBUTION, MAX_REASON_CHARS
 from apps.games.instructions import MAX_SEATS
-from apps.games.options import SECTIONS
 from apps.market.readers.cells import within_calendar
 from apps.reports.archive import format
 
@@ -59,10 +58,7 @@ def read(content: bytes) -> tuple[format.ArchivedMatch, Log, bytes]:
             raise too_large()
         decode = msgspec.json.Decoder(AnyCommand).decode
         log = [(day, decode(command)) for day, command in match.log]
-        match.options = {
-            name: msgspec.to_builtins(msgspec.convert(match.options[name], SECTIONS[name]))
-            for name in match.options.keys() & format.OPTIONS_CARRIED
-        }
+        match.options = format.carried(match.options)
         _check(match, log)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:
         raise damaged(error) from None

@@ -4,6 +4,7 @@ import zipfile
 import msgspec
 from django.db.models import Manager
 
+from apps.engine.records import Order
 from apps.games import store
 from apps.games.database import consistent_read
 from apps.games.models import Match
@@ -27,22 +28,23 @@ def export_match(match_id: int) -> bytes:
 
 def describe(match: Match) -> format.ArchivedMatch:
     log = match.commands.order_by("id").values_list("date", "command")
-    entries = store.entries(match.entries.order_by("number"))
-    return format.ArchivedMatch(
+    described = format.ArchivedMatch(
         format=format.FORMAT,
         name=match.name,
         rules_version=match.rules_version,
         setup=match.setup,
-        options={
-            name: match.options[name] for name in match.options.keys() & format.OPTIONS_CARRIED
-        },
+        options=format.carried(match.options),
         today=match.today,
-        fingerprint=format.fingerprint(entries, store.closes(match)),
+        fingerprint="",
         seats=_rows(match.seats, format.ArchivedSeat),
         questions=_rows(match.questions, format.ArchivedQuestion),
         answers=_rows(match.answers, format.ArchivedAnswer),
         log=[(day, msgspec.Raw(command)) for day, command in log],
     )
+    orders = store.states(match.orders.all(), Order)
+    entries = store.entries(match.entries.order_by("number"))
+    described.fingerprint = format.fingerprint(described, orders, entries, store.closes(match))
+    return described
 
 
 def _rows[T: msgspec.Struct](rows: Manager, kind: type[T]) -> list[T]:
