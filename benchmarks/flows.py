@@ -24,7 +24,7 @@ def run() -> Iterator[Figure]:
         token, server = home.token(), psutil.Process(home.server.pid)
         rate, figures = asyncio.run(speed(home.port, token))
         yield from figures
-        yield from asyncio.run(crowd(home.port, token, server, min(100, 2 + 1.5 * HELD / rate)))
+        yield from asyncio.run(crowd(home.port, token, server, min(80, 2 + 1.5 * HELD / rate)))
 
 
 async def save(port: int, token: str, slug: str, steps: Any, **more: Any) -> str:
@@ -72,7 +72,7 @@ async def speed(port: int, token: str) -> tuple[float, list[Figure]]:
 
 async def crowd(port: int, token: str, server: psutil.Process, hold_s: float) -> list[Figure]:
     """Every wait ends at the same moment, so that all are held together."""
-    steps = [{"type": "wait", "seconds": "${inputs}"}, *THREE]
+    steps = [{"type": "wait", "seconds": "${inputs}"}, {"type": "script", "code": "3"}]
     path = await save(port, token, "held", steps, timeout=120)
     threads, memory = server.num_threads(), server.memory_info().rss
     ends_at = time.monotonic() + hold_s
