@@ -151,9 +151,11 @@ def warming_and_ticking() -> Iterator[Figure]:
     ):
         runtime.stopping.wait(0.5)
         lag.worst_ms = 0
+        began_cpu = time.process_time()
         arrived.set()
         warm_s = seconds(lambda: until(runtime.warm["feeds"]))
         yield Figure("100 symbols warm", warm_s, "s", at_most=1)
+        yield Figure("The CPU that took", time.process_time() - began_cpu, "s")
         yield Figure("Worst loop lag while warming", lag.worst_ms, "ms", at_most=50)
         lag.worst_ms = 0
         ticking_s = seconds(close_bars_and_fire)
@@ -161,7 +163,11 @@ def warming_and_ticking() -> Iterator[Figure]:
             "Worst loop lag, 100 bars closing, 1,000 alerts", lag.worst_ms, "ms", at_most=50
         )
         yield Figure("10,000 bars closed, then 1,000 alerts stored as fired", ticking_s, "s")
-    yield Figure("pandas reading the same and averaging it", seconds(by_pandas), "s")
+    began_cpu = time.process_time()
+    by_pandas()
+    yield Figure(
+        "The CPU for pandas to read and average the same", time.process_time() - began_cpu, "s"
+    )
 
 
 def close_bars_and_fire() -> None:

@@ -58,7 +58,7 @@ class MarksView(BoardView):
         vars(row).update(self.place.where, **fields)
         key = self.request.META.pop("HTTP_IDEMPOTENCY_KEY", "")[:MAX_KEY_CHARS]
         row = marks.create(self.place, self.person, row, key.replace("\0", ""))
-        return self.settle(row.symbol, json_response(present.mark(self.place, row), 201))
+        return self.answer(row, 201)
 
     def found(self, number: int, version: int | None) -> Any:
         self.spend(EDITS)
@@ -70,7 +70,14 @@ class MarksView(BoardView):
 
     def changed(self, row: Mark, fields: dict[str, Any]) -> HttpResponseBase:
         row = marks.change(self.place, self.person, row, fields)
-        return self.settle(row.symbol, json_response(present.mark(self.place, row)))
+        return self.answer(row, 200)
+
+    def answer(self, row: Mark, status: int) -> HttpResponseBase:
+        response = json_response(present.mark(self.place, row), status)
+        kinds = (Alert.Kind.LINE, Alert.Kind.CLUSTER)
+        on_lines = Alert.objects.filter(symbol=row.symbol, kind__in=kinds, **self.place.where)
+        matters = isinstance(row, Alert) or on_lines.exists()
+        return self.settle(row.symbol, response) if matters else response
 
 
 class OneMark(MarksView):

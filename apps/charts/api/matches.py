@@ -15,7 +15,6 @@ from apps.charts.access import person_in_match
 from apps.charts.api import board, serializers
 from apps.charts.hook import RereadAlerts
 from apps.charts.match_tracks import MatchTracks
-from apps.charts.models import Alert
 from apps.charts.places import MatchPlace
 from apps.charts.stream import service
 from apps.charts.tracks import MINUTE
@@ -32,10 +31,7 @@ class InMatch(MatchView, board.BoardView):
 
     def settle(self, symbol: str, response: HttpResponse) -> HttpResponseBase:
         """The answer waits for the worker, so that the very next day already counts."""
-        on_levels = Alert.objects.filter(symbol=symbol, armed=True, **self.place.where)
-        is_drawing = getattr(self, "model", None) is not Alert
-        is_idle = is_drawing and response.status_code != 204 and not on_levels.exists()
-        if self.viewer.match.has_ended or is_idle:
+        if self.viewer.match.has_ended:
             return response
         return self.hold(RereadAlerts(symbol), respond=lambda _outcome: response)
 

@@ -31,6 +31,7 @@ logger = logging.getLogger(__name__)
 
 REREAD_S = 60  # In case the letter about a change was lost.
 RETRY_S = 1
+GATHER_S = 0.05  # Histories that come close together share one reading of the plan.
 WARN_AHEAD_S = 24 * 3600
 SMALLEST_SPLIT = 0.004  # A smaller change to an old close is a correction.
 
@@ -103,7 +104,7 @@ class Clerk:
                 close_old_connections()
                 self.add(chores)
                 station_ended.wait(RETRY_S)
-            if not station_ended.is_set():
+            if not station_ended.wait(GATHER_S if chores.pasts else 0):
                 self.wake.wait(REREAD_S)
 
     def _do(self, chores: Chores) -> None:
