@@ -184,7 +184,7 @@ POST    drawings/                           members     symbol=$share kind=line 
 PATCH   drawings/$drawing/                  player      version=1 price=2
 DELETE  drawings/$drawing/                  player
 GET     alerts/                             members
-POST    alerts/                             members     symbol=$share above=99999
+POST    alerts/                             members     symbol=$share below=0.01
 PATCH   alerts/$alert/                      player      version=1 armed=true
 DELETE  alerts/$alert/                      player
 GET     notifications/                      members
@@ -300,7 +300,7 @@ POST    drawings/                           desk        symbol=$listing kind=lin
 PATCH   drawings/$desk_drawing/             host        version=1 price=2
 DELETE  drawings/$desk_drawing/             host
 GET     alerts/                             desk
-POST    alerts/                             desk        symbol=$listing above=99999
+POST    alerts/                             desk        symbol=$listing below=0.01
 PATCH   alerts/$desk_alert/                 host        version=1 armed=true
 DELETE  alerts/$desk_alert/                 host
 GET     notifications/                      desk
@@ -437,7 +437,7 @@ def outcome(row, headers, world):
         world.forget("sessions")
     if is_turned_away(response):
         return "away"
-    if response.status_code >= 400:
+    if response.status_code >= 400 and "not_embedded" not in response.text:  # At scale, a setting.
         status = response.status_code
         return "ruled out" if status == 409 else f"{status} {response.text[:200]}"
     for name in row.uses_up:

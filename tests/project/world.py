@@ -179,7 +179,7 @@ class World:
         return {"symbol": symbol, "kind": "line", "price": "10"}
 
     def alarm(self, symbol):
-        return {"symbol": symbol, "above": "99999"}
+        return {"symbol": symbol, "below": "0.01"}
 
     @made
     def sitter(self):
