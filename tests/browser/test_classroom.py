@@ -72,6 +72,8 @@ def test_a_blind_lesson_from_the_qr_code_to_the_reveal(site, browsers, host_page
     expect(bia.locator("#free-cash")).not_to_have_text("R$100,000.00")
 
     host_page.get_by_role("link", name="Console").click()
+    host_page.wait_for_url("**/console/")
+    wait_until_live(host_page)  # Its forms need the scripts.
     expect(host_page.locator("#answers")).to_contain_text("Um pouco de cada setor.")
     host_page.get_by_role("textbox", name="Announcement").fill("Phones down at each pause.")
     host_page.keyboard.press("Enter")
