@@ -88,7 +88,7 @@ class Debrief:
         summary = period.summarise(self.curves.growths[period.opened :, number])
         conduct = observer.conduct(books.trades_of(self.trades, number), worths, period.opened)
         alternatives = self._alternatives(number, random)
-        average = max(1.0, float(worths[period.opened :].mean()))
+        average = habits.average_worth(worths[period.opened :])
         earned = habits.achievements(
             conduct,
             drawdown=summary.drawdown or 0,

@@ -22,6 +22,7 @@ HABIT_WEIGHT = 0.10  # Of the average net worth: one small trade is no habit.
 OVERTRADING_TURNOVER, OVERTRADING_ORDERS = 4, 10
 CONCENTRATED, DIVERSIFIED = 0.40, 0.25
 SAMPLED_DAYS = 48
+IN_THE_MARKET = 0.01  # Of net worth: a share left over is no position.
 DEEP_FALL = -0.10
 THRIFTY = 0.002
 REASONED, FEWEST_REASONS = 0.8, 3
@@ -48,7 +49,8 @@ class Conduct:
     turnover: float = 0  # Sales in a year, over the average net worth.
     panic: Impulse = Impulse()
     chase: Impulse = Impulse()
-    # On a typical day: the share of net worth in listed assets, and in the largest but for ETFs.
+    # Shares of net worth: in listed assets on a typical day, and in the largest but for ETFs on a
+    # typical day of those with any.
     exposure: float = 0
     largest_share: float = 0
     largest_symbol: str = ""
@@ -71,7 +73,7 @@ class Observer:
         before, after = self._moves(trades)
         sold, amounts = trades["quantity"] < 0, np.abs(trades["amount"])
         years = max(len(worths) - opened, WAIT_DAYS) / DAYS_A_YEAR
-        average = max(1.0, float(worths[opened:].mean()))
+        average = average_worth(worths[opened:])
         return Conduct(
             len(chosen),
             sum(bool(order.reason) for order in chosen),
@@ -96,8 +98,18 @@ class Observer:
         values = np.abs(units.cumsum(axis=0)) * self.unit_cents[np.ix_(days, columns)]
         shares = values / worths[days, None].clip(min=1)
         singles = shares * self.is_single[columns]
+        exposures = shares.sum(axis=1)
+        # A bet that ruined its player early was no less concentrated for the days after it.
+        singles = singles[(exposures >= IN_THE_MARKET) & (worths[days] > 0)]
+        if not len(singles):
+            return float(np.median(exposures)), 0, ""
         largest = self.assets[columns[singles.sum(axis=0).argmax()]].symbol
-        return float(np.median(shares.sum(axis=1))), float(np.median(singles.max(axis=1))), largest
+        return float(np.median(exposures)), float(np.median(singles.max(axis=1))), largest
+
+
+def average_worth(worths: Integers) -> float:
+    """To divide by. A day in debt counts as nothing."""
+    return max(1.0, float(worths.clip(min=0).mean()))
 
 
 def _was_planned(order: Order) -> bool:

@@ -64,8 +64,8 @@ HABITS: dict[str, tuple[Any, Any]] = {
     "concentration": (
         _("Concentration"),
         _(
-            "On a typical day one asset, most often %(symbol)s, was %(largest_share)s of your "
-            "net worth. A single piece of news could decide your result."
+            "While you were in the market, one asset, most often %(symbol)s, was typically "
+            "%(largest_share)s of your net worth. A single piece of news could decide your result."
         ),
     ),
 }
