@@ -9,7 +9,7 @@ from apps.engine.game import Game
 from apps.engine.market import VOLUME
 from apps.engine.money import to_reais
 from apps.engine.records import EntryKind, Portfolio
-from apps.engine.statistics import DAYS_A_YEAR, Summary
+from apps.engine.statistics import DAYS_A_YEAR
 from apps.engine.yardsticks import HolderGrowth
 from apps.games.models import Match
 from apps.games.scene import Scene
@@ -19,10 +19,6 @@ from apps.reports.comparisons import Period
 
 MOST_CORRELATED = 10
 TRADING_FEES = (EntryKind.FEE, EntryKind.FEE_REBATE)
-
-
-def summary_of(match: Match, portfolio: int) -> Summary:
-    return performance(match, portfolio).statistics
 
 
 def performance(match: Match, number: int) -> shapes.Performance:

@@ -9,6 +9,9 @@ from apps.engine.history import Action, ActionKind, AssetKind
 from apps.realtime.held import waits
 from apps.realtime.runtime import REQUEST_THREADS
 from apps.reports import debrief
+from apps.reports.debrief import Debrief
+from apps.reports.pages.sections import class_figures
+from apps.reports.present import Reading
 from tests.games.table import Table, history, started
 from tests.reports.matches import kinds
 
@@ -141,6 +144,29 @@ def test_habits_and_achievements_tell_players_apart(host_api):
     assert found["Calm"]["achievements"] == ["diversified", "steady", "patient", "reasoned"]
     assert found["Busy"]["achievements"] == kinds(idle.get("debrief/")["achievements"]) == []
     assert "100%" in panicky.get("debrief/")["habits"][0]["text"]
+
+
+def test_one_bet_that_ruins_a_player_early_is_concentration(host_api):
+    prices = history("AAAA3", [10] * 5 + [2] * 60)
+    table, player = started(host_api, prices, rules={"margin": True, "costs": False})
+    player.buy("AAAA3", 1900)
+    table.step(64)
+
+    [habit] = player.get("debrief/")["habits"]
+
+    assert (habit["kind"], "190%" in habit["text"]) == ("concentration", True)
+
+
+def test_the_typical_return_of_a_class_leaves_out_who_came_late(host_api):
+    table, player = started(host_api, history("AAAA3", [10, 11, 11, 11]))
+    player.buy("AAAA3", 1000)
+    table.step()
+    table.join("Late")
+    table.step()
+
+    figures = class_figures(Reading(Debrief(table.id)).grades())
+
+    assert (figures["players"], figures["return"]) == (2, pytest.approx(0.1))
 
 
 def test_a_seat_reads_its_own_reports_and_the_host_anyones(host_api):

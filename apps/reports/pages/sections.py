@@ -104,11 +104,14 @@ def class_figures(grades: list[shapes.Grade]) -> dict[str, Any]:
         above = sum(each.statistics.total_return > each.yardsticks[name] for each in judged)
         return above / len(judged) if judged else None
 
+    # A late joiner's return is of another period. Percentiles and yardsticks are each one's own.
+    first_day = min((each.since for each in grades), default=None)
+    founders = [each.statistics for each in grades if each.since == first_day]
     return {
         "players": len(grades),
-        "return": middle(each.statistics.total_return for each in grades),
-        "volatility": middle(each.statistics.volatility for each in grades),
-        "drawdown": middle(each.statistics.drawdown for each in grades),
+        "return": middle(each.total_return for each in founders),
+        "volatility": middle(each.volatility for each in founders),
+        "drawdown": middle(each.drawdown for each in founders),
         "percentile": middle(each.percentile for each in grades),
         "above_cdi": share_above("cdi"),
         "above_index": share_above("index"),
