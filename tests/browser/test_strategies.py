@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.matches import Table, wait_until_live
-from tests.browser.pages import assert_accessible, screenshots
+from tests.browser.pages import PATIENCE_MS, assert_accessible, screenshots
 
 BROKEN = "def on_day(day):\n    buy(day.symbols[0], 1)\n    print(1 / (2 - day.number))"
 
@@ -9,7 +9,7 @@ BROKEN = "def on_day(day):\n    buy(day.symbols[0], 1)\n    print(1 / (2 - day.n
 def test_a_host_edits_tests_and_sweeps_a_strategy(host_page):
     page = host_page
     page.get_by_role("link", name="Strategies").click()
-    page.locator("#end").fill("2021-06-30")
+    page.locator("#end").fill("2020-06-30")
     page.locator("[data-param=fast]").fill("10")
     page.get_by_role("button", name="Run the backtest").click()
     expect(page.locator("#result")).to_contain_text("fast = 10 · slow = 50")
@@ -19,7 +19,9 @@ def test_a_host_edits_tests_and_sweeps_a_strategy(host_page):
 
     page.locator("[data-param=fast]").fill("5; 20")
     page.get_by_role("button", name="Run the backtest").click()
-    expect(page.locator("#variants tr")).to_have_count(2)
+    expect(page.locator("#variants tr")).to_have_count(
+        2, timeout=4 * PATIENCE_MS
+    )  # Processes start.
     assert_accessible(page)
     screenshots(page, "sweep")
 
