@@ -43,7 +43,7 @@ class Http:
 class WebSocket(asyncio.Protocol):
     """Hands each text message, still encoded, to `hear`."""
 
-    def __init__(self, hear: Callable[[Self, bytes], None]) -> None:
+    def __init__(self, hear: Callable[[WebSocket, bytes], None]) -> None:
         self.hear = hear
         self.buffer = bytearray()
         self.opened: asyncio.Future[None] = asyncio.get_running_loop().create_future()
@@ -51,7 +51,7 @@ class WebSocket(asyncio.Protocol):
 
     @classmethod
     async def open(
-        cls, port: int, path: str, hear: Callable[[Self, bytes], None], token: str = ""
+        cls, port: int, path: str, hear: Callable[[WebSocket, bytes], None], token: str = ""
     ) -> Self:
         loop = asyncio.get_running_loop()
         transport, socket = await loop.create_connection(lambda: cls(hear), "127.0.0.1", port)

@@ -42,7 +42,6 @@ FLOW_DATABASES = {
 }
 
 OWN_APPS = ["realtime", "accounts", "market", "games", "reports", "charts", "flows"]
-OWN_APPS = [name for name in OWN_APPS if (PACKAGE_DIR.parent / "apps" / name / "apps.py").exists()]
 INSTALLED_APPS = [
     *(f"apps.{name}" for name in reversed(OWN_APPS)),  # So a later app can extend a command.
     "django.contrib.admin",

@@ -72,7 +72,7 @@ class JsonRenderer(BaseRenderer):
     format = "json"
     charset = None
 
-    def render(self, data: Any, *_media_type_and_context: Any) -> bytes:  # type: ignore[override]
+    def render(self, data: Any, *_media_type_and_context: Any) -> bytes:
         return b"" if data is None else encode(data)
 
 

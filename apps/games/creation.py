@@ -10,6 +10,7 @@ from django.contrib.auth.models import User
 from django.utils.translation import gettext as _
 from rest_framework.exceptions import ValidationError
 
+from apps.accounts import formats
 from apps.engine.calendar import trading_days
 from apps.engine.rules import RULES_VERSION, Rules, Setup
 from apps.games import store
@@ -99,7 +100,9 @@ def playable_days(market: Market, start: date, end: date) -> tuple[date, date]:
         raise ValidationError({"end": [_("The end must come after the start.")]})
     within = _("This market can be played from %(first)s to %(last)s.")
     field = "end" if start <= last < end else "start"
-    outside = ValidationError({field: [within % {"first": first, "last": last}]})
+    outside = ValidationError(
+        {field: [within % {"first": formats.day(first), "last": formats.day(last)}]}
+    )
     if (first - start).days > 7 or (end - last).days > 7:
         raise outside
     days = trading_days(start, end).tolist()

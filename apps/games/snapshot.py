@@ -27,9 +27,9 @@ def snapshot(request: HttpRequest, viewer: Viewer) -> shapes.Snapshot:
         ranking=ranking.leaders(),
         players=len(ranking),
         seats=[present.seat(each) for each in seats],
-        seat=seat and present.seat(seat),
+        seat=present.seat(seat) if seat else None,
         is_host=viewer.is_host,
-        mine=seat and read_mine(scene, ranking, seat.portfolio),
+        mine=read_mine(scene, ranking, seat.portfolio) if seat else None,
         extras={name: read(viewer, scene) for name, read in EXTRAS.items()},
     )
 

@@ -1,8 +1,8 @@
-from django.urls import include, path
+from django.urls import URLPattern, URLResolver, include, path
 
 from apps.games.api import local, matches, trading
 
-of_a_match = [
+of_a_match: list[URLPattern | URLResolver] = [
     path("", matches.OneMatch.as_view()),
     path("snapshot/", matches.Snapshot.as_view()),
     path("seats/", matches.Seats.as_view()),

@@ -33,7 +33,7 @@ def json(text: str) -> Any:
 
 
 def create_from(options: dict[str, Any], seed: int | None = None) -> Match:
-    given = {name: options[name] for name in NewMatch().fields if name in options}
+    given = {name: options[name] for name in map(str, NewMatch().fields) if name in options}
     if market := catalogue.find_market(options["market"]):
         period = PRACTICE_PERIOD if market.is_practice else catalogue.playable_range(market)
         given |= {"start": given["start"] or period[0], "end": given["end"] or period[1]}
