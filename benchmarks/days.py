@@ -1,8 +1,8 @@
 """100 players and 100 assets, with the clock uncapped, in the worker's own loop. Each player has
 10 positions, 2 resting orders and 2 deposits, renewed as they mature, and gets contributions and
 dividends; ten orders fill each day. Costs and taxes are on. Every day is stored, and frames with
-all 100 seats' parts are made and sent to the hub. backtrader rebalances one portfolio of the same
-assets monthly."""
+all 100 seats' parts are made and sent to the hub. Timing starts after the commit that seats the
+players. backtrader rebalances one portfolio of the same assets monthly."""
 
 import time
 from collections.abc import Iterator
@@ -29,6 +29,7 @@ closed_at: list[float] = []
 
 class Traders(DayHook):
     def on_start(self) -> None:
+        self.match.after_commit(lambda: closed_at.append(time.perf_counter()))
         for number in self.match.game.portfolios:
             held = [Ticket(self.symbol(number, each), Side.BUY, 200) for each in range(10)]
             resting = [
@@ -50,7 +51,8 @@ class Traders(DayHook):
             symbol = self.symbol(number, lap % 10)
             side = Side.SELL if game.held(game.portfolios[number], symbol) > 200 else Side.BUY
             self.match.apply(PlaceOrders(number, [Ticket(symbol, side, 10)]))
-        closed_at.append(time.perf_counter())
+        if closed_at:
+            closed_at.append(time.perf_counter())
 
     def symbol(self, portfolio: int, slot: int) -> str:
         assets = self.match.game.market.assets
@@ -70,7 +72,7 @@ def days_per_second(market: Market, players: int) -> tuple[float, float]:
     assert match.end_reason == "completed"
     fifth = len(closed_at) // 5
     ageing = (closed_at[-1] - closed_at[-1 - fifth]) / (closed_at[fifth] - closed_at[0])
-    return len(closed_at) / seconds, ageing
+    return (len(closed_at) - 1) / seconds, ageing
 
 
 def run() -> Iterator[Figure]:

@@ -55,8 +55,8 @@ class Framer:
         self.changed |= portfolios_in(changes)
         here = {int(key[5:]) for key in presence.keys(topic) if key.startswith("mine:")}
         for order in changes.orders.values():
-            if order.closed_on and order.portfolio in here:
-                self.news[order.portfolio].closed.append(order)
+            if order.portfolio in here:
+                self.news[order.portfolio].closed.extend([order] if order.closed_on else [])
         for entry in changes.entries:
             if entry.portfolio in here:
                 self.news[entry.portfolio].entries.append(entry)
@@ -78,6 +78,16 @@ class Framer:
         parts = {key: part for key, part in parts.items() if part is not None}
         notify(Event(topic, "frame", scene.match.seq), frame, parts=parts)
         self.day, self.seats, self.asked = scene.game.day, [], set()
+
+    def tell_owners(self, scene: Scene, seats: Sequence[Seat], changes: records.Changes) -> None:
+        """Ahead of the next frame, which repeats it. So it needs no number."""
+        if numbers := portfolios_in(changes) & self.news.keys():
+            ranking = Ranking(scene.match, seats)
+            event, after = Event(scene.match.topic, "mine"), {"after": scene.match.seq}
+            for key in (f"mine:{number}" for number in numbers):
+                notify(
+                    event, after, to=key, parts={key: self._part(scene, ranking, self.news, key)}
+                )
 
     def _take_news(self, scene: Scene, keys: set[str]) -> dict[int, News]:
         """What is left in `news` is owed in a later frame."""

@@ -1,6 +1,7 @@
 """One match's thread: instructions and days in one order, and the one way out."""
 
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable, Sequence
@@ -141,8 +142,7 @@ class MatchLoop:
 
     def _rest_s(self, match: RunningMatch) -> float:
         waits = [leases.RENEW_S, self._next_day_in(match)]
-        if match.frame_owed:
-            waits.append(match.next_frame_at - time.monotonic())
+        waits.append(match.frame_at - time.monotonic())
         if match.row.wake_at:
             waits.append((match.row.wake_at - timezone.now()).total_seconds())
         return max(0, min(each for each in waits if each is not None))
@@ -168,6 +168,7 @@ class MatchLoop:
         if match.ending:
             match.finish()
         match.next_frame_at = 0
+        match.frame_owed |= match.frame_at < math.inf
         self.batch.commit()
         if match.ending == "completed":
             announce_ending(match.row.topic, "completed")

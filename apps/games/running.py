@@ -1,6 +1,7 @@
 """A match in its worker's memory. DANGER: only the match's own thread may touch it."""
 
 import logging
+import math
 import threading
 import time
 from collections import deque
@@ -11,7 +12,7 @@ import msgspec
 from django.utils import timezone
 
 from apps.engine import days
-from apps.engine.commands import Command, Finish
+from apps.engine.commands import CancelOrder, Command, Finish, PlaceOrders
 from apps.engine.records import Refusal
 from apps.games import leases, store
 from apps.games.database import writing
@@ -25,6 +26,7 @@ from apps.games.scene import Scene
 logger = logging.getLogger(__name__)
 
 Status = Match.Status
+QUIET_S = 1.1
 
 
 class RunningMatch:
@@ -48,6 +50,7 @@ class RunningMatch:
         self.changed = False
         self.frame_owed = True  # The last worker may have died between a commit and its frame.
         self.next_frame_at = 0.0
+        self.quiet_until = math.inf  # Orders wait this long for a day's frame to carry them.
         self._log: list[tuple[Any, str]] = []
         self._writes: list[Callable[[], object]] = []
         self._announcements: list[Callable[[], object]] = []
@@ -78,7 +81,8 @@ class RunningMatch:
             raise Refusal("match_ended")
         result = command.apply(self.game)
         self._log.append((self.game.today, store.to_json(command)))
-        self.changed = True
+        is_private = isinstance(command, PlaceOrders | CancelOrder)
+        self.changed |= not is_private or self.game.rules.shared_market
         return result
 
     def write(self, job: Callable[[], object]) -> None:
@@ -161,7 +165,7 @@ class RunningMatch:
     @property
     def needs_commit(self) -> bool:
         lease_is_old = time.time() > self.row.lease_expires - leases.LEASE_S + leases.RENEW_S
-        work = self.changed or self._writes or self._announcements
+        work = self.changed or self._log or self._writes or self._announcements
         return bool(work or lease_is_old or self._frame_is_due())
 
     def commit(self, then: Callable[[], object] = lambda: None) -> None:
@@ -169,7 +173,12 @@ class RunningMatch:
         row, changes = self.row, self.game.take_changes()
         for hook in self.hooks:
             hook.before_commit(changes)
-        self.frame_owed |= self.changed
+        # The next day's frame tells a rival all that an order changed. Only its owner needs more.
+        day_is_near = row.status == Status.RUNNING and self.next_day_at < time.monotonic() + QUIET_S
+        is_quiet = bool(self._log) and day_is_near and not self.changed and not self.frame_owed
+        if is_quiet:
+            self.quiet_until = min(self.quiet_until, time.monotonic() + QUIET_S)
+        self.frame_owed |= self.changed or (bool(self._log) and not is_quiet)
         framing = self._frame_is_due()
         self._update_row(framing)
         with writing():
@@ -184,15 +193,24 @@ class RunningMatch:
         self.framer.note(changes, row.topic)
         if framing:
             self.frame_owed, self.next_frame_at = False, time.monotonic() + FRAME_S
+            self.quiet_until = math.inf
             announcements.insert(0, self._send_frame)
+        elif is_quiet:
+            announcements.insert(
+                0, lambda: self.framer.tell_owners(self.scene, self.seats, changes)
+            )
         for job in announcements:
             try:
                 job()
             except Exception:
                 logger.exception("Match %s could not announce a commit", row.pk)
 
+    @property
+    def frame_at(self) -> float:
+        return self.next_frame_at if self.frame_owed else self.quiet_until
+
     def _frame_is_due(self) -> bool:
-        return self.frame_owed and time.monotonic() >= self.next_frame_at
+        return time.monotonic() >= self.frame_at
 
     def _update_row(self, framing: bool) -> None:
         row, standings = self.row, self.game.standings()

@@ -12,6 +12,7 @@ from typing import IO, Any
 from django.core import signals
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
+from django.db import close_old_connections
 from django.http.response import HttpResponseBase
 
 from apps.realtime.health import database, unavailable
@@ -30,6 +31,7 @@ type Receive = Callable[[], Awaitable[Any]]
 class PooledHandler(ASGIHandler):
     def __init__(self) -> None:
         self.load_middleware(is_async=False)
+        signals.request_finished.disconnect(close_old_connections)  # The pool does it for each job.
 
     async def __call__(self, scope: Any, receive: Receive, send: Any) -> None:
         try:
@@ -49,7 +51,6 @@ class PooledHandler(ASGIHandler):
         return await runtime.pool.run(self.respond, scope, body)
 
     def respond(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
-        signals.request_started.send(sender=type(self), scope=scope)
         request, refusal = self.create_request(scope, body)
         response = self.get_response(request) if request else refusal
         assert response is not None

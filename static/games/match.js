@@ -25,10 +25,18 @@ class Match extends Emitter {
     );
     this.live = new Live(`/ws/matches/${this.state.match.id}/?${query}`, () => this.#load());
     this.live.on("frame", (message) => {
+      this.state.seq = Number(message.seq);
       applyFrame(this.state, message);
       this.#announce("frame", message);
       // The worker had not yet heard of this socket, and left its part out.
       if (this.state.seat && !message.mine) this.live.reload();
+    });
+    this.live.on("mine", (message) => {
+      if (message.data.after < this.state.seq) return;
+      const { match: clock, ranking, players } = this.state;
+      const frame = { ...message, data: { clock, ranking, players } };
+      applyFrame(this.state, frame);
+      this.#announce("frame", frame);
     });
   }
 

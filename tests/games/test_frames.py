@@ -129,3 +129,21 @@ def test_a_socket_from_another_site_is_refused(host_api):
     Socket(f"/ws/matches/{table.id}/", headers=cookie | {"origin": "http://localhost"})
     with pytest.raises(SocketClosed):
         Socket(f"/ws/matches/{table.id}/", headers=cookie | {"origin": "http://other.example"})
+
+
+def test_between_two_days_only_its_owner_hears_of_an_order(host_api, monkeypatch):
+    monkeypatch.setattr("apps.games.running.QUIET_S", 1000)
+    table, player = started(host_api, RISING)
+    own, rivals = player.socket(), table.join("Rival").socket()
+    table.speed(0.01)
+    for socket in (own, rivals):
+        socket.until("frame", lambda each: each["data"]["clock"]["status"] == "running")
+    rivals.heard.clear()
+    player.buy("AAAA3", 10)
+    assert own.until("mine")["mine"]["portfolio"]["cash"] == "9900.00"
+    table.step()
+    assert own.until("frame", on_day(1))["mine"]["portfolio"]["cash"] == "9900.00"
+    rivals.until("frame", on_day(1))
+    assert [each["event"] for each in rivals.heard if each["event"] in ("frame", "mine")] == [
+        "frame"
+    ]
