@@ -46,12 +46,12 @@ services:
     restart: unless-stopped
     ports: ["${PREGAO_LISTEN:-127.0.0.1:8000}:80"]
     volumes:
-      - ./nginx.conf:/etc/nginx/conf.d/default.conf:ro
+      - ./nginx.conf:/etc/nginx/nginx.conf:ro
       - ./proxy.conf:/etc/nginx/pregao/proxy.conf:ro
   postgres:
     image: postgres:18
     restart: unless-stopped
-    command: postgres -c max_connections=600
+    command: postgres -c max_connections=1200
     environment: { POSTGRES_USER: pregao, POSTGRES_PASSWORD: "${POSTGRES_PASSWORD:?}" }
     volumes: ["postgres:/var/lib/postgresql"]
     healthcheck:

@@ -94,7 +94,10 @@ SQLITE = {
     "ENGINE": "django.db.backends.sqlite3",
     "NAME": HOME / "pregao.sqlite3",
     "OPTIONS": {
-        "init_command": "PRAGMA journal_mode=WAL;PRAGMA synchronous=FULL;PRAGMA cache_size=-32000",
+        "init_command": (
+            "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA cache_size=-32000;"
+            "PRAGMA secure_delete=ON"  # Or a deleted match would stay in free pages, and backups.
+        ),
         "transaction_mode": "IMMEDIATE",
         "timeout": 20,
     },

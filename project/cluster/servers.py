@@ -54,7 +54,7 @@ def postgres(folder: Path, port: int, password: str) -> tuple[Process, str]:
         done = subprocess.run(command, cwd=folder, user=user, capture_output=True, text=True)
         if done.returncode:
             raise StartFailed(f"PostgreSQL cannot keep its data in {folder}:\n{done.stderr}")
-    where = ["-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-c", "max_connections=600"]
+    where = ["-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-c", "max_connections=1200"]
     process = Process(
         "postgres",
         [program, *where],

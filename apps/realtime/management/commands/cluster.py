@@ -30,6 +30,10 @@ class Command(BaseCommand):
         parser.add_argument("--folder", type=Path, default=settings.HOME / "cluster")
 
     def handle(self, *args: Any, folder: Path, **options: Any) -> None:
+        if options["bind"] != "127.0.0.1" and not settings.PUBLIC_URL:
+            raise CommandError(
+                "With --bind, set PREGAO_PUBLIC_URL to the address that players use."
+            )
         self.stopping, self.rolling = threading.Event(), threading.Event()
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: self.stopping.set())
