@@ -1,8 +1,9 @@
 """A school: 50 matches of 40 connected players on 100 assets, each at 1 day a second, and each
-player orders every 30 s. The generator shares the two cores. A frame is missed when a socket sees
-a gap in their numbers, or closes. It runs on `play`, then on nginx, two web processes, two workers,
-PostgreSQL and Redis, for a minute each. `PREGAO_SOAK_MINUTES=20` makes that a soak, and
-`PREGAO_SOAK_WAY=embedded` or `at_scale` picks one of them."""
+player orders every 30 s. The generator shares the two cores. The matches are on different dates. A
+frame is missed when a socket sees a gap in their numbers, or closes. It runs on `play`, then on
+nginx, two web processes, two workers, PostgreSQL and Redis, for a minute each.
+`PREGAO_SOAK_MINUTES=20` makes that a soak, and `PREGAO_SOAK_WAY=embedded` or `at_scale` picks one
+of them."""
 
 import asyncio
 import os
@@ -74,6 +75,8 @@ async def measure(way: str, home: Any, period: dict, pids: dict[str, list[int]])
         for room in rooms
         for each in room.tokens
     ]
+    for ahead, room in enumerate(rooms, 1):
+        await room.host("step/", {"days": ahead})
     for room in rooms:
         await room.host("speed/", {"days_per_second": 1})
         await asyncio.sleep(1 / MATCHES)

@@ -4,7 +4,7 @@ import hmac
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property, wraps
+from functools import cache, cached_property, wraps
 from typing import Any
 
 from django.core.exceptions import PermissionDenied
@@ -18,10 +18,12 @@ from rest_framework.exceptions import AuthenticationFailed, NotAuthenticated
 
 from apps.accounts.authentication import bad_token, bearer_token, host_of
 from apps.games.classroom.state import Audience
-from apps.games.database import consistent_read
+from apps.games.database import CompiledQuery, consistent_read
 from apps.games.models import SEAT_TOKEN_PREFIX, Match, Seat
 from apps.games.scene import Scene
 
+SEAT_COLUMNS = [field.attname for field in Seat._meta.fields]
+MATCH_COLUMNS = [field.attname for field in Match._meta.fields]
 SEAT_COOKIE_AGE_S = 365 * 24 * 3600
 
 
@@ -119,7 +121,18 @@ def is_hosted_by(match: Match, user_id: int) -> bool:
 def seat_by_token(token: str) -> Seat | None:
     if not token.isascii() or not token.isprintable():
         return None
-    return next(iter(Seat.objects.select_related("match").filter(token=token, removed=False)), None)
+    row = _seat_and_match().first(token)
+    if row is None:
+        return None
+    seat = Seat.from_db("default", SEAT_COLUMNS, row[: len(SEAT_COLUMNS)])
+    seat.match = Match.from_db("default", MATCH_COLUMNS, row[len(SEAT_COLUMNS) :])
+    return None if seat.removed else seat
+
+
+@cache
+def _seat_and_match() -> CompiledQuery:
+    columns = [*SEAT_COLUMNS, *(f"match__{name}" for name in MATCH_COLUMNS)]
+    return CompiledQuery(Seat.objects.filter(token="").values_list(*columns))
 
 
 def seat_of_browser(request: HttpRequest, match_id: int) -> Seat | None:

@@ -52,6 +52,22 @@ def is_disk_nearly_full() -> bool:
     return connection.vendor == "sqlite" and shutil.disk_usage(settings.HOME).free < RESERVE_BYTES
 
 
+class CompiledQuery:
+    """For a `values_list` that each request runs: the ORM takes a millisecond to write its SQL."""
+
+    def __init__(self, rows: models.QuerySet[Any, Any]) -> None:
+        self.compiler = rows.query.get_compiler("default")
+        self.sql, _ = self.compiler.as_sql()
+        self.converters = self.compiler.get_converters([each[0] for each in self.compiler.select])
+
+    def first(self, *parameters: str) -> Sequence[Any] | None:
+        with connection.cursor() as cursor:
+            cursor.execute(self.sql, parameters)
+            return next(
+                iter(self.compiler.apply_converters(cursor.fetchall(), self.converters)), None
+            )
+
+
 def insert(
     model: type[models.Model],
     columns: tuple[str, ...],
