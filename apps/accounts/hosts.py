@@ -19,3 +19,8 @@ def find_or_create(username: str) -> User:
 
 def sign_in_path(user: User) -> str:
     return reverse("sign_in_by_link", args=[Token.issue(user, Token.Use.SIGN_IN)])
+
+
+def invitation_path(user: User) -> str:
+    """To send to someone. It waits for a click, or a chat's preview of it would use it up."""
+    return f"{sign_in_path(user)}?invited"

@@ -6,7 +6,7 @@ from django.contrib.auth.forms import AuthenticationForm
 from django.contrib.auth.views import LoginView
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_GET
 
@@ -34,6 +34,8 @@ sign_in = LoginView.as_view(template_name="accounts/sign_in.html", form_class=Si
 
 @require_GET
 def sign_in_by_link(request: HttpRequest, secret: str) -> HttpResponse:
+    if "invited" in request.GET and (token := Token.find(secret, Token.Use.SIGN_IN)):
+        return render(request, "accounts/invited.html", {"invited": token.user})
     if user := Token.redeem(secret):
         login(request, user)
     elif not request.user.is_authenticated:

@@ -21,4 +21,5 @@ class Command(BaseCommand):
             host = hosts.find_or_create(username)
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from None
-        return settings.PUBLIC_URL + hosts.sign_in_path(host) if link else Token.issue(host)
+        path_for = hosts.sign_in_path if username == hosts.OWNER else hosts.invitation_path
+        return settings.PUBLIC_URL + path_for(host) if link else Token.issue(host)

@@ -178,7 +178,7 @@ class Cohosts(HostView):
         with writing():
             if user is None:
                 user = hosts.find_or_create(name)
-                link = public_url(request, hosts.sign_in_path(user))
+                link = public_url(request, hosts.invitation_path(user))
             match.cohosts.add(user)
         return json_response(shapes.Host(user.pk, user.username, link), 201)
 
