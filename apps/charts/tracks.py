@@ -22,6 +22,7 @@ from apps.market.feeds.base import (
 MINUTE, DAY, WEEK = INTERVALS = ("1m", "1d", "1w")
 SPARE_ROWS = 64
 A_MONDAY = 4 * DAY_S
+NEAR_A_SPLIT = 0.05
 
 
 class Candles:
@@ -80,6 +81,12 @@ class Track:
     def price(self) -> int:
         return int(self.days.last[CLOSE])
 
+    @property
+    def opened_like_a_split(self) -> bool:
+        """In a history that is adjusted, no split shows."""
+        item, last = self.days.store.item, self.days.count - 1
+        return last > 0 and is_like_a_split(item(last - 1, CLOSE), item(last, OPEN))
+
     def average(self, period: int) -> float:
         """Of the days that are over, so that a level holds still for a whole day."""
         if period not in self.averages:
@@ -121,3 +128,9 @@ def weeks_of(days: Floats) -> Floats:
     low = np.minimum.reduceat(days[:, LOW], firsts)
     volume = np.add.reduceat(days[:, VOLUME], firsts)
     return np.column_stack([mondays, days[firsts, OPEN], high, low, days[lasts, CLOSE], volume])
+
+
+def is_like_a_split(before: float, after: float) -> bool:
+    """Near a whole multiple or fraction. Any other gap, however large, is taken for a move."""
+    ratio = max(before, after) / max(1, min(before, after))
+    return round(ratio) > 1 and abs(ratio / round(ratio) - 1) < NEAR_A_SPLIT

@@ -10,6 +10,7 @@ def impatient(monkeypatch):
     monkeypatch.setattr(link, "FIRST_RETRY_S", 0.02)
     monkeypatch.setattr(station, "FRAME_S", 0.01)
     monkeypatch.setattr(station, "REFILL_AT_MOST_EVERY_S", 0)
+    monkeypatch.setattr(station, "RECHECK_A_SPLIT_S", 0)
 
 
 @pytest.fixture

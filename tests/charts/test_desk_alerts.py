@@ -1,7 +1,10 @@
 import threading
 
+import numpy as np
+
 from apps.charts import firing
-from apps.charts.models import Alert
+from apps.charts.models import Alert, Listing
+from apps.charts.stream.clerk import reanchor
 from apps.charts.stream.service import Streams
 from apps.market.feeds.base import DAY_S, FeedError, trading_day
 from tests.charts.desk import Owner, eventually, past_of, until_price, until_watched
@@ -95,6 +98,48 @@ def test_a_split_overnight_rescales_marks_and_fires_nothing(script, host_api):
     assert desk.rows("drawings/")[0]["price"] == desk.rows("alerts/")[0]["below"] == "118.50"
     script.tick("PETR4", 118)
     assert socket.until("alert_fired")["data"]["fired_price"] == "118.00"
+
+
+def open_unadjusted(desk, socket, script, price):
+    """The day after three closes of 100, with an alert under them."""
+    desk.alert("PETR4", below="95")
+    script.at += DAY_S
+    script.tick("PETR4", price)
+    until_price(socket, "PETR4", price)
+
+
+def test_a_split_that_the_feed_adjusts_for_late_fires_nothing(script, host_api):
+    desk, socket = warm_desk(host_api, script, [100, 100, 100])
+    open_unadjusted(desk, socket, script, 49)
+    assert desk.rows("watchlist/")[0]["problem"] == "like_a_split"
+    script.pasts["PETR4"] = past_of([50, 50, 50, 49], trading_day(script.at))
+    script.tick("PETR4", 48)
+    eventually(lambda: desk.rows("watchlist/")[0]["problem"] == "")
+    script.tick("PETR4", 47)
+    fired = socket.until("alert_fired")["data"]
+    assert (fired["fired_level"], fired["fired_price"]) == ("47.50", "47.00")
+
+
+def test_a_true_fall_that_looks_like_a_split_fires_the_next_day(script, host_api):
+    desk, socket = warm_desk(host_api, script, [100, 100, 100])
+    open_unadjusted(desk, socket, script, 49)
+    script.pasts["PETR4"] = past_of([100, 100, 100, 49], trading_day(script.at))
+    script.at += DAY_S
+    script.tick("PETR4", 46)
+    assert socket.until("alert_fired")["data"]["fired_price"] == "46.00"
+
+
+def test_a_fall_that_no_split_would_give_fires_at_once(script, host_api):
+    desk, socket = warm_desk(host_api, script, [100, 100, 100])
+    open_unadjusted(desk, socket, script, 40)
+    assert eventually(lambda: desk.rows("alerts/")[0]["fired_price"]) == "40.00"
+
+
+def test_marks_follow_a_split_that_is_adjusted_for_days_later():
+    listing = Listing()
+    for closes in ([100, 100], [100, 100, 50, 51, 52], [50, 50, 50, 51, 52, 53]):
+        reanchor(listing, np.array([*enumerate(closes, 1)], float))
+    assert listing.shares == 2
 
 
 def test_without_its_history_a_new_day_goes_on_unless_it_looks_like_a_split(script, host_api):

@@ -19,7 +19,7 @@ from apps.accounts import ntfy
 from apps.charts import firing
 from apps.charts.models import Alert, Desk, FeedLease, Listing, LiveMatch, Member, Subscriber
 from apps.charts.places import ChartOptions, DeskPlace, Place
-from apps.charts.tracks import Track
+from apps.charts.tracks import Track, is_like_a_split
 from apps.charts.triggers import Armed, Firing, armed_at, save_sides
 from apps.games.classroom.talk import members_topic
 from apps.games.database import writing
@@ -34,6 +34,7 @@ RETRY_S = 1
 GATHER_S = 0.05  # Histories that come close together share one reading of the plan.
 WARN_AHEAD_S = 24 * 3600
 SMALLEST_SPLIT = 0.004  # A smaller change to an old close is a correction.
+LATEST_ADJUSTMENT_DAYS = 10
 
 
 @dataclass
@@ -189,8 +190,15 @@ def reanchor(listing: Listing, closes: Floats) -> bool:
             listing.shares *= float(share_fraction(ratio))
     if len(times) < 2:
         return False
-    listing.anchor_time, listing.anchor_close = int(times[-2]), closes.item(-2, 1)
+    anchored = closes[anchor_row(closes[:, 1])]
+    listing.anchor_time, listing.anchor_close = int(anchored[0]), anchored.item(1)
     return anchor != (listing.anchor_time, listing.anchor_close)
+
+
+def anchor_row(closes: Floats) -> int:
+    """The last day that is over, or the eve of what the feed may yet adjust for."""
+    recent = range(max(0, len(closes) - LATEST_ADJUSTMENT_DAYS), len(closes) - 1)
+    return next((row for row in recent if is_like_a_split(*closes[row : row + 2])), -2)
 
 
 def _tell_owners(feed: str, ends: datetime) -> None:

@@ -31,6 +31,7 @@ STOP_S = 5
 MOST_HELD_QUOTES = 2000
 REFILL_AT_MOST_EVERY_S = 30.0
 LIKE_A_SPLIT = 0.2
+RECHECK_A_SPLIT_S = 300.0
 
 
 @dataclass
@@ -168,6 +169,7 @@ class Station:
             track.add_quote(quote)
         track.turn_to(trading_day(time.time()))
         ticker.track, ticker.problem, ticker.meanwhile = track, "", None
+        self._doubt_a_split(ticker)
         ticker.knows_today = True
         self._release(ticker)
 
@@ -187,8 +189,17 @@ class Station:
         track.add_quote(quote)
         if ticker.knows_today:
             self.courier.note(quote, track)
-        if fired := lookout.look(track, before, price, price, price):
+        if self._doubt_a_split(ticker):
+            self.loader.ask([quote.symbol], RECHECK_A_SPLIT_S)
+        elif fired := lookout.look(track, before, price, price, price):
             self.clerk.add(Chores(fired=[(each, quote.at) for each in fired]))
+
+    def _doubt_a_split(self, ticker: Ticker) -> bool:
+        """Its alerts wait until the feed adjusts the history, or another day shows a true move."""
+        is_in_doubt = bool(ticker.track and ticker.track.opened_like_a_split)
+        if is_in_doubt or ticker.problem == "like_a_split":
+            ticker.problem = "like_a_split" if is_in_doubt else ""
+        return is_in_doubt
 
     def _take_sides(self, ticker: Ticker) -> None:
         track, lookout = ticker.track, ticker.lookout
