@@ -60,10 +60,9 @@ class Charts(DayHook):
                 self.reread(self.outdated.pop())
 
     def reread(self, symbol: str, *, take_sides: bool = True) -> None:
-        spent = {each.armed.alert.pk for each, *_ in self.fired}
         before = self.lookouts.pop(symbol, None) or Lookout([])
         alerts = armed_at(self.place, [symbol]).get(symbol, [])
-        before.replace([each for each in alerts if each.alert.pk not in spent])
+        before.replace([each for each in alerts if not self._is_spent(each.alert)])
         if before.alerts:
             self.lookouts[symbol] = before
             if take_sides:
@@ -117,6 +116,13 @@ class Charts(DayHook):
             notify(Event(self.topic, "prices"), [], parts=parts)
         return {}
 
+    def _is_spent(self, alert: Alert) -> bool:
+        """Whether the coming commit disarms it: see `firing.record`."""
+        return any(
+            each.armed.alert.pk == alert.pk and (done or each.armed.alert.version == alert.version)
+            for each, _day, _at, done in self.fired
+        )
+
     def _take_sides(self, symbol: str) -> None:
         lookout, game = self.lookouts[symbol], self.match.game
         if lookout.unsided:
@@ -129,7 +135,7 @@ class Charts(DayHook):
             alert = each.armed.alert
             done = self._place_order(alert) if alert.order else {}
             if alert.pause:
-                self.match.pause()
+                self.match.hook(TurnClock).pause()
                 done["paused"] = True
             self.fired.append((each, self.match.game.today, at, done))
             self.match.changed = True

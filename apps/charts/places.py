@@ -162,5 +162,6 @@ class MatchPlace(Place):
         if kind == "team":
             return [f"seat:{each.pk}" for each in seats.filter(portfolio=number)]
         if audience == EVERYONE:
-            return [f"host:{self.host_id}", *(f"seat:{each.pk}" for each in seats)]
+            hosts = [self.host_id, *self.match.cohosts.values_list("id", flat=True)]
+            return [*(f"host:{each}" for each in hosts), *(f"seat:{each.pk}" for each in seats)]
         return [audience]

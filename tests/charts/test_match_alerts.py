@@ -2,11 +2,16 @@ from datetime import date
 
 import pytest
 
+from apps.accounts import hosts
+from apps.accounts.models import Push, Token
+from apps.charts.hook import Charts
 from apps.charts.signals import alert_fired
 from apps.engine.calendar import trading_days
 from apps.engine.history import Action, ActionKind
+from apps.games.hooks import HOOKS, DayHook
 from apps.games.verify import verify
-from tests.games.table import FIRST_DAY, Table, history, ok, started
+from tests.clients import http_client
+from tests.games.table import FIRST_DAY, Member, Table, history, ok, started
 
 DAYS = trading_days(FIRST_DAY, date(2030, 1, 1)).tolist()
 
@@ -127,6 +132,54 @@ def test_only_the_host_may_pause_the_room_by_an_alert(host_api):
     assert player.send("POST", "alerts/", alert).status_code == 403
     table.post("alerts/", alert)
     assert table.step(70)["today"] == str(DAYS[40])
+
+
+@pytest.mark.parametrize("day", [4, 21])  # Within January's turn, and its last.
+def test_the_hosts_alert_ends_a_turn_and_holds_the_next(host_api, day):
+    rules = {"turns": {"length": "month", "seconds": 60}}
+    table, player = started(host_api, history("PETR4", [30] * day + [20] * 40), rules=rules)
+    table.post("alerts/", {"symbol": "PETR4", "below": "25", "pause": True})
+    assert table.post("turn/close/")["day"] == day
+    turn = table.get("board/")["turn"]
+    assert (turn["number"], turn["held"], turn["playing"]) == (2, True, False)
+    assert player.buy("PETR4", 1)["status"] == "open"
+
+
+def test_an_alert_that_is_moved_during_a_turn_fires_at_its_new_price(host_api, request):
+    class WaitsForTheEdit(DayHook):
+        def hold_s(self):
+            is_first_day = self.match.game.day == self.match.game.first_day
+            return 60 if is_first_day and not self.match.hook(Charts).outdated else 0
+
+    HOOKS.append(WaitsForTheEdit)
+    request.addfinalizer(lambda: HOOKS.remove(WaitsForTheEdit))
+    rules = {"turns": {"length": "day"}}
+    table, player = started(host_api, history("PETR4", [29, 31, 41, 41]), rules=rules)
+    alert, socket = player.post("alerts/", {"symbol": "PETR4", "above": "30"}), player.socket()
+    player.post("turn/ready/")
+    ok(player.send("PATCH", f"alerts/{alert['id']}/", {"above": "40", "version": 1}))
+    socket.until("frame", lambda message: message["data"]["clock"]["day"] == 1)
+    table.post("turn/close/")
+    assert fired_on(player) == [2]
+
+
+def test_the_largest_prepared_order_is_refused_and_the_match_goes_on(host_api):
+    table, player = started(host_api, history("PETR4", [30] * 5), rules={"costs": True})
+    order = {"side": "buy", "quantity": 10**9, "limit_price": "100000000"}
+    player.post("alerts/", {"symbol": "PETR4", "above": "1", "order": order})
+    assert table.step(2)["day"] == 2
+    assert player.rows("alerts/")[0]["refusal"]["en"]
+
+
+def test_a_cohosts_phone_hears_the_rooms_alerts(host_api, ntfy_server):
+    table, player = started(host_api, history("PETR4", [29, 31, 31]))
+    aide = Member(http_client(Token.issue(hosts.find_or_create("aide"))), table.id)
+    table.post("cohosts/", {"username": "aide"})
+    ok(aide.send("PUT", "notifications/", {"address": ntfy_server.address}))
+    ntfy_server.next()
+    player.post("alerts/", {"symbol": "PETR4", "above": "30", "shared": "room"})
+    table.step()
+    assert Push.objects.filter(title="PETR4 rose to 30.00").exists()
 
 
 def test_a_firing_reaches_ntfy_and_the_signal(host_api, ntfy_server):

@@ -62,11 +62,20 @@ class TurnClock(DayHook):
         if self.turns.length and not self.is_stepping and game.day < game.last_day:
             self.open()
 
-    def open(self) -> None:
+    def pause(self) -> None:
+        """For hooks that come after this one. A turn that was merely paused would play on."""
+        was_playing, game = self.is_playing, self.match.game
+        self.match.pause()
+        if was_playing and game.day < game.last_day:
+            self.open(held=True)
+        elif self.turns.length:
+            self.hold(True)
+
+    def open(self, *, held: bool = False) -> None:
         """At a lesson's pause the deadline waits for the host, so that the class can talk."""
         is_pause = self.match.game.day in self.match.hook(Pauses).questions
         self.state = TurnState(self.state.number + 1)
-        self.hold(is_pause)
+        self.hold(held or is_pause)
         if self.is_long:
             reminders.turn_opened(self.match, self.state)
 
