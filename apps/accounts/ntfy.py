@@ -45,7 +45,8 @@ def clean_address(text: str) -> str:
     has_topic = re.fullmatch(r"(/[\w.-]+)*/[\w-]{1,64}", parts.path, re.ASCII)
     if not has_topic or parts.query or parts.fragment or len(address) > MAX_ADDRESS_CHARS:
         raise OutboundError(_("Give the topic's whole address, such as ntfy.sh/my-secret-topic."))
-    return address
+    # Only what was checked: a stray "#" or tab could make a topic too long to store.
+    return f"{parts.scheme}://{parts.netloc}{parts.path}"
 
 
 def send(address: str, title: str, message: str, click: str = "") -> Push:
@@ -65,6 +66,12 @@ def last_problem(address: str) -> str:
     server, _slash, topic = address.rpartition("/")
     latest = Push.objects.filter(server=server, topic=topic).order_by("id").last()
     return latest.problem if latest else ""
+
+
+def forget(address: str) -> None:
+    """Its messages, sent or not."""
+    server, _slash, topic = address.rpartition("/")
+    Push.objects.filter(server=server, topic=topic).delete()
 
 
 def _wake_senders() -> None:

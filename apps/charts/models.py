@@ -1,12 +1,15 @@
 """Desks, and what people leave on a chart, whether it is a desk's or a match's."""
 
 import secrets
-from typing import Self
+from typing import Any, Self
 
 from django.contrib.auth.models import User
 from django.db import models
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
 from django.utils.translation import gettext_lazy as _
 
+from apps.accounts import ntfy
 from apps.charts.levels import DEFAULT_AVERAGES, DEFAULT_CLUSTER_PERCENT
 from apps.games.models import MAX_NICKNAME, Match
 from apps.market.feeds import REPLAY
@@ -177,6 +180,12 @@ class Subscriber(OnBoard):
 
     def __str__(self) -> str:
         return self.person
+
+
+@receiver(pre_delete, sender=Match)
+def forget_its_players_pushes(instance: Match, **_: Any) -> None:
+    for each in Subscriber.objects.filter(match=instance, person__startswith="seat:"):
+        ntfy.forget(each.address)
 
 
 class FeedLease(models.Model):

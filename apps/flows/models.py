@@ -6,6 +6,8 @@ from typing import Any
 
 from django.contrib.auth.models import User
 from django.db import models
+from django.db.models.signals import pre_delete
+from django.dispatch import receiver
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
@@ -30,6 +32,10 @@ class Owner:
     @property
     def columns(self) -> dict[str, Any]:
         return {"host_id": self.host_id, "seat_id": self.seat_id}
+
+    @property
+    def name(self) -> str:
+        return f"seat {self.seat_id}" if self.seat_id else f"host {self.host_id}"
 
     @property
     def allowance(self) -> limits.Allowance:
@@ -177,6 +183,8 @@ class Run(models.Model):
     log = models.BinaryField(default=b"")  # The latest records. Older ones are in `parts`.
     result = models.BinaryField(default=b"")
 
+    owner: Owner | None = None  # Its flow's, once this process has needed it.
+
     class Meta:
         indexes = [
             models.Index(fields=["flow", "created_at", "trigger"], name="runs_of_a_flow"),
@@ -196,6 +204,12 @@ class Run(models.Model):
     @property
     def has_ended(self) -> bool:
         return self.finished_at is not None
+
+
+@receiver(pre_delete, sender=Match)
+def forget_its_runs(instance: Match, **_: Any) -> None:
+    """A host's flow outlives its match, but its runs hold players' nicknames and reasons."""
+    Run.objects.filter(flow__match=instance).only("id").delete()
 
 
 class LogPart(models.Model):

@@ -87,3 +87,9 @@ def test_an_address_may_lack_its_scheme():
 def test_an_address_needs_a_topic(text):
     with pytest.raises(OutboundError):
         ntfy.clean_address(text)
+
+
+@pytest.mark.parametrize("stray", ["#", "?", "\ta", "\na"])
+def test_a_topic_is_stored_as_it_was_checked(db, stray):
+    topic = "a" * (64 - stray.count("a"))
+    assert ntfy.send(f"ntfy.invalid/{topic}{stray}", "Title", "text").topic == "a" * 64

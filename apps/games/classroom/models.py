@@ -7,7 +7,7 @@ from django.db import models
 from django.db.models.signals import post_delete
 from django.dispatch import receiver
 
-from apps.accounts.models import Push
+from apps.accounts import ntfy
 from apps.games.classroom.options import MAX_QUESTION_CHARS
 from apps.games.models import Match, Seat, part_of_match
 
@@ -68,8 +68,7 @@ class Reminder(models.Model):
 
 @receiver(post_delete, sender=Reminder)
 def forget_its_pushes(instance: Reminder, **_: Any) -> None:
-    server, _slash, topic = instance.address.rpartition("/")
-    Push.objects.filter(server=server, topic=topic).delete()
+    ntfy.forget(instance.address)
 
 
 class Preset(models.Model):

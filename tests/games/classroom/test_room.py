@@ -9,6 +9,7 @@ from apps.accounts.models import Token
 from apps.games.classroom import talk
 from apps.games.verify import verify
 from tests.clients import SocketClosed, http_client
+from tests.flows.studio import SavedFlow, script
 from tests.games.table import Member, Table, history, ok, small_market, started
 from tests.routes import match_routes
 
@@ -111,9 +112,14 @@ def test_a_cohost_runs_the_match_but_does_not_own_it(host_api):
 
 def test_the_servers_owner_can_invite_a_new_cohost(live):
     table = Table(http_client(Token.issue(hosts.find_or_create(hosts.OWNER))))
-    browser = http_client(), table.post("cohosts/", {"username": "aide"})["sign_in_url"]
-    assert "Class" in browser[0].get(browser[1], follow_redirects=True).text
-    assert browser[0].get(f"/matches/{table.id}/console/").status_code == 200
+    link = table.post("cohosts/", {"username": "aide"})["sign_in_url"]
+    chats_preview, browser, console = http_client(), http_client(), f"/matches/{table.id}/console/"
+    assert "as aide" in chats_preview.get(link, follow_redirects=True).text
+    assert chats_preview.get(console).status_code == 302
+    button = browser.get(link).text.split('<form action="')[1].split('"')[0]
+    assert "Class" in browser.get(button, follow_redirects=True).text
+    assert browser.get(console).status_code == 200
+    assert "already used" in http_client().get(link, follow_redirects=True).text
     assert not User.objects.get(username="aide").is_staff
 
 
@@ -222,7 +228,7 @@ def test_chat_has_limits(host_api, monkeypatch):
     assert [each["text"] for each in player.rows("messages/")] == ["6", "7", "8", "9"]
 
 
-def test_deleting_a_match_leaves_nothing_of_its_players(host_api):
+def test_deleting_a_match_leaves_nothing_of_its_players(host_api, ntfy_server):
     table = Table(host_api, rules={"turns": {"length": "day"}})
     player = table.join("MARKED")
     table.post(f"seats/{player.seat['id']}/team/", {"team": "MARKED team"})
@@ -230,8 +236,14 @@ def test_deleting_a_match_leaves_nothing_of_its_players(host_api):
     table.post("questions/", {"text": "Why?"})
     player.post("questions/1/answers/", {"text": "MARKED"})
     player.post("messages/", {"text": "MARKED"})
-    player.post("reminder/", {"address": "https://ntfy.invalid/MARKED"})
+    player.post("reminder/", {"address": f"{ntfy_server.url}/MARKED-turns"})
     player.buy("SACI3", 1, reason="MARKED")
+    ok(player.send("PUT", "notifications/", {"address": f"{ntfy_server.url}/MARKED"}))
+    player.post("alerts/", {"symbol": "SACI3", "above": "1", "text": "MARKED"})
+    heard = {"scope": "internal", "events": "order_filled", "match": table.id}
+    hosts_flow = SavedFlow(host_api, script("inputs"), **heard)
+    table.post("turn/close/")
+    assert hosts_flow.ended()[0]["output"]["order"]["reason"] == "MARKED"
 
     def marked():
         return {
