@@ -39,7 +39,9 @@ def record(firing: Firing, day: date, at: datetime | None, **done: Any) -> Alert
 
 
 def queue_messages(place: Place, fired: list[Alert]) -> None:
-    """In the same transaction as `record`."""
+    """In the same transaction as `record`, so that no crash comes between them."""
+    for alert in fired:
+        _signal(place, alert)
     subscribers = list(Subscriber.objects.filter(**place.where)) if fired else []
     link = settings.PUBLIC_URL and settings.PUBLIC_URL + place.path()
     for alert in fired if subscribers else ():
@@ -53,6 +55,9 @@ def queue_messages(place: Place, fired: list[Alert]) -> None:
 def announce(place: Place, alert: Alert) -> None:
     """After the commit."""
     present.announce(place, alert, "alert_fired")
+
+
+def _signal(place: Place, alert: Alert) -> None:
     shown = msgspec.to_builtins(present.mark(place, alert))
     shown |= {"firing": f"{alert.pk}.{alert.version}", "note": alert.text}
     shown |= {"level": shown["fired_level"], "price": shown["fired_price"]}

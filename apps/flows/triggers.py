@@ -5,6 +5,7 @@ from datetime import datetime
 from typing import Any
 from zoneinfo import ZoneInfo
 
+from django.db import transaction
 from django.db.models import F
 
 from apps.flows import orchestrator, rows
@@ -61,13 +62,12 @@ def fire_schedule(flow: Flow, now: float) -> None:
     send(rows.commit(fire))
 
 
+@transaction.atomic  # A savepoint: a failure here must not undo the firing.
 def on_alert(host_id: int, match_id: Any, seat_id: int | None, alert: Any, **_: Any) -> None:
-    listening = Flow.objects.filter(listens=True)
-    if seat_id:
-        flows = listening.filter(seat_id=seat_id)
-    else:
-        flows = listening.filter(host_id=host_id, match_id=match_id)
+    """The flows are locked: one deleted just now must not fail the firing's commit."""
+    mine = {"seat_id": seat_id} if seat_id else {"host_id": host_id, "match_id": match_id}
+    flows = Flow.objects.filter(listens=True, **mine).select_for_update(no_key=True).order_by("id")
     event = plain({"event": "alert_fired", "match": match_id, "alert": alert})
-    for flow in flows:
-        if "alert_fired" in flow.definition.events:
-            send(rows.commit(lambda: admitted(flow, [event])))  # noqa: B023
+    listeners = [flow for flow in flows if "alert_fired" in flow.definition.events]
+    if runs := [run for flow in listeners for run in admitted(flow, [event])]:
+        transaction.on_commit(lambda: send(runs), robust=True)
