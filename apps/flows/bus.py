@@ -1,69 +1,78 @@
 """The bus: jobs for the runners, by name. It may lose or repeat one, so each job must cope."""
 
 import threading
-from collections import Counter, deque
-from collections.abc import Callable
+from collections import Counter, OrderedDict, defaultdict
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 from django.conf import settings
 
-LANE_WIDTH = 4
+# How many of a runner's threads each may take at once.
+WIDTHS = {"flow": 4, "seat": 2, "host": 8, "backtest": 4, "sweep": 1, "forget": 1}
 
 JOBS: dict[str, Callable[[Any], object]] = {}
+
+type Lane = tuple[str, str]
 
 
 class Job(NamedTuple):
     name: str  # A key of JOBS.
-    argument: Any  # Anything that JSON holds.
-    lane: str
+    argument: str | float
+    lane: str  # A key of WIDTHS, and perhaps a number: "flow 7".
+    owner: str = ""  # Likewise, if its lane shares a width with others: "seat 3".
 
 
 class Lanes:
-    """The jobs waiting in this process. Lanes take turns, and none takes all the threads."""
+    """The jobs waiting in this process. Lanes take turns, and nobody takes all the threads."""
 
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.has_work = threading.Condition(self.lock)
         self.has_room = threading.Condition(self.lock)
-        self.waiting: dict[str, deque[Job]] = {}
+        # By lane and owner. A job that is sent again while it waits keeps its one place.
+        self.waiting: dict[Lane, OrderedDict[Job, None]] = defaultdict(OrderedDict)
         self.busy: Counter[str] = Counter()
-        self.size = 0
         self.is_closed = False
 
     def put(self, job: Job) -> None:
         with self.lock:
-            self.waiting.setdefault(job.lane, deque()).append(job)
-            self.size += 1
-            if self.busy[job.lane] < LANE_WIDTH:
+            self.waiting[lane := (job.lane, job.owner)][job] = None
+            if self._is_free(lane):
                 self.has_work.notify()
 
     def wait_for_room(self, most: int) -> None:
+        """A full lane's jobs do not count, or they would keep everyone else's from arriving."""
         with self.lock:
-            self.has_room.wait_for(lambda: self.size < most or self.is_closed)
+            self.has_room.wait_for(
+                lambda: sum(len(self.waiting[lane]) for lane in self._free_lanes()) < most
+            )
 
     def take(self, done: Job | None) -> Job | None:
         """Blocks until there is one, or gives None once it is closed."""
         with self.lock:
             if done:
-                self.busy -= Counter([done.lane])
+                self.busy -= Counter([done.lane, done.owner])
             while not self.is_closed:
-                if lane := self._free_lane():
+                if lane := next(self._free_lanes(), None):
                     return self._first_of(lane)
                 self.has_work.wait()
         return None
 
-    def _free_lane(self) -> str | None:
-        return next((lane for lane in self.waiting if self.busy[lane] < LANE_WIDTH), None)
+    def _is_free(self, lane: Lane) -> bool:
+        return all(self.busy[name] < WIDTHS[name.partition(" ")[0]] for name in lane if name)
 
-    def _first_of(self, lane: str) -> Job:
+    def _free_lanes(self) -> Iterator[Lane]:
+        return filter(self._is_free, () if self.is_closed else self.waiting)
+
+    def _first_of(self, lane: Lane) -> Job:
         jobs = self.waiting.pop(lane)
-        job = jobs.popleft()
+        job, _ = jobs.popitem(last=False)
         if jobs:
             self.waiting[lane] = jobs
-        self.busy[lane] += 1
-        self.size -= 1
+        for name in lane:
+            self.busy[name] += 1
         self.has_room.notify()
-        if self._free_lane():
+        if any(self._free_lanes()):
             self.has_work.notify()
         return job
 
@@ -73,7 +82,7 @@ class Lanes:
 
     def close(self) -> None:
         with self.lock:
-            self.is_closed, self.size = True, 0
+            self.is_closed = True
             self.waiting.clear()
             self.has_work.notify_all()
             self.has_room.notify_all()

@@ -37,9 +37,9 @@ _failed_at = 0.0
 
 
 @app.task(name="pregao.job")
-def take(name: str, argument: Any, lane: str) -> None:
+def take(name: str, argument: str | float, lane: str, owner: str) -> None:
     lanes.wait_for_room(TAKEN_AHEAD)
-    lanes.put(Job(name, argument, lane))
+    lanes.put(Job(name, argument, lane, owner))
 
 
 def send(job: Job) -> None:

@@ -4,7 +4,7 @@ from django.db.models import QuerySet, Sum
 from django.db.models.functions import Coalesce, Length
 
 from apps.flows import bus, limits, orchestrator, rows, triggers
-from apps.flows.models import UNFINISHED, Document, Flow, Run
+from apps.flows.models import UNFINISHED, Document, Flow, Owner, Run
 
 AT_ONCE = 500
 ROW_BYTES = 500
@@ -15,11 +15,12 @@ RESULT_KEPT_S = 600  # However busy the flow, a caller who got 408 or 202 has ti
 def resend_overdue(now: float) -> None:
     for status, again_s in LOOK_AGAIN_S.items():
         overdue = Run.objects.filter(due_at__lte=now, status=status)
-        if found := dict(overdue.order_by("due_at").values_list("id", "flow_id")[:AT_ONCE]):
-            postponed = overdue.filter(id__in=found)
+        oldest = overdue.order_by("due_at").values_list("id", "flow", "flow__host", "flow__seat")
+        if found := list(oldest[:AT_ONCE]):
+            postponed = overdue.filter(id__in=[id for id, *_ in found])
             rows.commit(lambda: postponed.update(due_at=now + again_s))  # noqa: B023
-            for id, flow_id in found.items():
-                bus.send(orchestrator.job_for(id, flow_id))
+            for id, flow_id, *owner in found:
+                bus.send(orchestrator.job_for(id, flow_id, Owner(*owner)))
 
 
 def fire_schedules(now: float) -> None:

@@ -14,7 +14,7 @@ from django.utils.crypto import salted_hmac
 from django.utils.translation import gettext as _
 
 from apps.flows import bus, rows
-from apps.flows.models import Flow, Run
+from apps.flows.models import Flow, Owner, Run
 from apps.flows.state import State
 from apps.flows.values import Invalid, pack, shortened
 from apps.realtime.held import reply
@@ -45,7 +45,7 @@ def new_run(flow: Flow, inputs: Any, trigger: str, key: str = "") -> Run:
 
 def row_for(id: str, flow: Flow, state: State, trigger: str) -> Run:
     now = time.time()
-    return Run(
+    run = Run(
         id=id,
         flow_id=flow.pk,
         document_id=flow.document_id,
@@ -56,6 +56,8 @@ def row_for(id: str, flow: Flow, state: State, trigger: str) -> Run:
         due_at=now + OVERDUE_S,
         state=state.packed(),
     )
+    run.owner = flow.owner
+    return run
 
 
 def start(run: Run) -> Run:
@@ -81,12 +83,19 @@ def _join_first(again: Run) -> Run:
     return first
 
 
-def job_for(id: str, flow_id: int) -> bus.Job:
-    return bus.Job(TURN, id, f"flow {flow_id}")
+def job_for(id: str, flow_id: int, owner: Owner) -> bus.Job:
+    return bus.Job(TURN, id, f"flow {flow_id}", owner.name)
+
+
+def job_of(run: Run) -> bus.Job:
+    if run.owner is None:
+        flow = rows.find(Flow, "id", run.flow_id)
+        run.owner = flow.owner if flow else Owner()  # Deleted, so the job will find no run.
+    return job_for(run.id, run.flow_id, run.owner)
 
 
 def send(run: Run) -> None:
-    bus.send(job_for(run.id, run.flow_id))
+    bus.send(job_of(run))
 
 
 def end(run: Run, state: State, status: Run.Status, result: dict[str, Any]) -> None:
@@ -100,7 +109,7 @@ def end(run: Run, state: State, status: Run.Status, result: dict[str, Any]) -> N
 def announce(run: Run, reply_to: str) -> None:
     """After the commit that ended it."""
     if run.parent:
-        bus.send(job_for(run.parent, run.flow_id))
+        bus.send(job_of(run)._replace(argument=run.parent))
     result = run.result if len(run.result) <= SENT_WITH_THE_REPLY_BYTES else None
     if run.trigger in HELD and reply_to:
         inbox.post([reply(each, run.id, result=result) for each in reply_to.split()])

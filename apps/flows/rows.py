@@ -21,7 +21,7 @@ UPDATE = (
 _all_values, _changing_values = attrgetter(*COLUMNS), attrgetter(*CHANGING, "id", "turn")
 
 
-def find[T: models.Model](model: type[T], column: str, value: str) -> T | None:
+def find[T: models.Model](model: type[T], column: str, value: str | int) -> T | None:
     """Dates and booleans come as the database has them."""
     with connection.cursor() as cursor:
         cursor.execute(_select(model, column), [value])

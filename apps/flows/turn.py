@@ -46,7 +46,7 @@ def take_turn(run_id: str) -> None:
         return
     state = State.of(run.state)
     if state.not_before > time.time():  # A repeated message, or one from a clock that is ahead.
-        alarms.set(state.not_before, orchestrator.job_for(run.id, run.flow_id))
+        alarms.set(state.not_before, orchestrator.job_of(run))
         return
     with translation.override(state.language), suppress(TurnOver):
         Turn(run, state).take()
@@ -143,7 +143,7 @@ class Turn:
     def sleep(self, seconds: float) -> None:
         at = self.state.not_before = time.time() + seconds
         self.commit(Status.WAITING, at + OVERDUE_S if alarms.would_keep(at) else at)
-        alarms.set(at, orchestrator.job_for(self.run.id, self.run.flow_id))
+        alarms.set(at, orchestrator.job_of(self.run))
         raise TurnOver
 
     def fork(self, step: Step, call: Call, fork: Fork) -> None:
@@ -172,7 +172,7 @@ class Turn:
         self.commit(Status.WAITING, min(deadline, time.time() + LOOK_AT_CHILDREN_S), children)
         for child in children:
             orchestrator.send(child)
-        alarms.set(deadline, orchestrator.job_for(run.id, run.flow_id))
+        alarms.set(deadline, orchestrator.job_of(run))
         raise TurnOver
 
     def resume(self, step: Step) -> Any:

@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import threading
 import time
 from concurrent.futures import FIRST_COMPLETED, Future, ProcessPoolExecutor, wait
 from copy import copy
@@ -24,20 +23,17 @@ from apps.realtime.runtime import runtime
 
 CORES = os.process_cpu_count() or 1
 
-_one_at_a_time = threading.Lock()
-
 
 def play(backtest_id: int) -> None:
-    """The bus's job."""
-    with _one_at_a_time:
-        row = backtests.unfinished(backtest_id).select_related("match").first()
-        if row is None or runtime.stopping.is_set():
-            return
-        try:
-            Sweep(row).play()
-        except Exception:
-            backtests.update(row.pk, status=Status.FAILED)
-            raise
+    """The bus's job, of which a runner does one at a time."""
+    row = backtests.unfinished(backtest_id).select_related("match").first()
+    if row is None or runtime.stopping.is_set():
+        return
+    try:
+        Sweep(row).play()
+    except Exception:
+        backtests.update(row.pk, status=Status.FAILED)
+        raise
 
 
 def without_caches(market: MarketData) -> MarketData:
