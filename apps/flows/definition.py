@@ -60,6 +60,7 @@ class Definition:
     reply: dict[str, Any]
     blocks: dict[str, list[Step]] = field(default_factory=dict)
     secrets: dict[str, Place] = field(default_factory=dict)  # Those that its steps use.
+    subflows_decide_methods: bool = False  # It names none, and one of them may trade.
 
     def has_step(self, *kinds: str) -> bool:
         return any(step.kind.name in kinds for step in self.steps())

@@ -20,7 +20,7 @@ from apps.accounts.api import Problem, error_response
 from apps.accounts.authentication import bearer_token
 from apps.flows import holding, inputs, limits, orchestrator, rows, secrets, vault
 from apps.flows.definition import Definition
-from apps.flows.library import decoded
+from apps.flows.library import decoded, methods_of
 from apps.flows.models import Flow, Run
 from apps.flows.owners import is_active, owner_of_token
 from apps.flows.placeholders import fill
@@ -63,8 +63,8 @@ def call(request: HttpRequest, scope: str, slug: str, path: str = "") -> HttpRes
         raise Problem("forbidden", _("Only its schedule starts this flow."), 403)
     definition = flow.definition
     authenticate(request, flow)
-    if request.method not in definition.methods:
-        allowed = ", ".join(definition.methods)
+    if request.method not in (methods := methods_of(flow)):
+        allowed = ", ".join(methods)
         response = error_response("method_not_allowed", _("This flow takes %s.") % allowed, 405)
         response["Allow"] = allowed
         return response

@@ -80,6 +80,21 @@ def missing_secrets(flow: Flow) -> list[str]:
     return sorted(wanted - set(flow.owner.secrets().values_list("name", flat=True)))
 
 
+def methods_of(flow: Flow) -> list[str]:
+    """Its subflows may have changed since it was saved."""
+    trades = flow.definition.subflows_decide_methods and _reaches_a_command(flow)
+    return ["POST"] if trades else flow.definition.methods
+
+
+def _reaches_a_command(flow: Flow) -> bool:
+    seen, level = {flow.slug}, [flow]
+    while level and not any(each.definition.has_step("command") for each in level):
+        steps = (step for each in level for step in each.definition.steps())
+        called = {step.fields["flow"] for step in steps if step.kind.name == "subflow"} - seen
+        seen, level = seen | called, list(flow.owner.flows().filter(slug__in=called))
+    return bool(level)
+
+
 def save(owner: Owner, source: str, replacing: Flow | None = None) -> Flow:
     """Runs under way keep the version that they began with."""
     source = tidied(source)

@@ -12,6 +12,8 @@ from apps.flows.models import Owner
 from apps.flows.values import Invalid
 from apps.games.database import writing
 
+KEPT_IN_A_URL = "!#$%&'()*+,/:;=?@[]"
+
 
 def store(owner: Owner, name: Any, value: Any) -> None:
     name, value = checks.name(name), checks.short_text(limits.LONGEST_SECRET)(value).strip()
@@ -34,6 +36,13 @@ def spellings(secrets: Collection[str]) -> list[str]:
     for secret in secrets:
         escaped = json.dumps(secret)[1:-1]
         found |= {quote(secret, safe=""), quote_plus(secret), escaped, escaped.replace("/", r"\/")}
+        found.add(quote(secret, safe=KEPT_IN_A_URL))
         if secret.startswith(("http://", "https://")) and "[" not in secret:
-            found |= {path for path in [urlsplit(secret).path[1:]] if len(path) > 15}
+            found.add(_telling_part(secret))
     return sorted(found, key=len, reverse=True)
+
+
+def _telling_part(address: str) -> str:
+    """Some webhooks have their key in the path, and others in the host's name."""
+    parts = urlsplit(address)
+    return parts.path[1:] if len(parts.path) > 16 else parts.hostname or address

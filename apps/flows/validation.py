@@ -134,6 +134,7 @@ class Reader:
                 self.note(place, message)
         if self.mistakes:
             raise Mistakes(*self.mistakes)
+        flow.subflows_decide_methods = not flow.methods and flow.has_step("subflow")
         flow.methods = flow.methods or default_methods(flow)
         return flow
 

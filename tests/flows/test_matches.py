@@ -5,7 +5,9 @@ from datetime import date
 
 import pytest
 
+from apps.charts import firing
 from apps.engine.history import Action, ActionKind
+from apps.flows import orchestrator
 from apps.flows.steps.tables import TABLES
 from tests.flows.studio import SavedFlow, command, refusal, script, sql, wait
 from tests.games.table import Table, history, ok, order, small_market, started
@@ -35,6 +37,23 @@ def test_a_webhook_places_an_order_once(game):
         assert float(ok(saved.call({"symbol": "petr4", "quantity": 100}, key="one"))) == 1000
     assert player.get("portfolio/")["cash"] == "9000.00"
     assert saved.stranger.get(saved.path).status_code == 405
+
+
+def test_a_fetched_link_does_not_trade_through_a_subflow(game):
+    _, player = game
+
+    def calling(other, **fields):
+        return SavedFlow(player.client, {"type": "subflow", "flow": other.slug}, **fields)
+
+    inner = SavedFlow(player.client, script("1"), scope="internal")
+    outer = calling(calling(inner, scope="internal"))
+    assert ok(outer.stranger.get(outer.path)) == 1
+    ok(player.client.put(inner.api, json=inner.document | {"steps": [BUY]}))
+    assert outer.stranger.get(outer.path).status_code == 405
+    assert player.rows("orders/") == []
+    assert outer.output()["status"] == "filled"
+    by_choice = calling(inner, methods="GET")
+    assert ok(by_choice.stranger.get(by_choice.path))["status"] == "filled"
 
 
 def test_a_refused_order_fails_its_step_and_is_not_retried(game):
@@ -107,6 +126,21 @@ def test_sql_sees_no_future(game):
     assert failures[0].replace("NOVA3", "NADA3") == failures[1]
 
 
+@pytest.mark.parametrize("join", ["JOIN positions USING (symbol)", "NATURAL JOIN positions"])
+def test_sql_reads_a_table_that_only_a_join_names(game, join):
+    _, player = game
+    player.buy("PETR4", 1)
+    assert selected(player.client, f"SELECT close FROM quotes {join}") == [{"close": "10"}]
+
+
+def test_sql_compares_a_price_with_a_number_that_came_as_text(game):
+    _, player = game
+    query = sql("SELECT symbol FROM quotes WHERE close > :low", params={"low": "${inputs.low}"})
+    saved = SavedFlow(player.client, query)
+    found = [ok(saved.stranger.get(saved.path, params={"low": low})) for low in (9.5, 10.5)]
+    assert found == [[{"symbol": "PETR4"}], []]
+
+
 def test_sql_knows_a_ticker_by_todays_name(host_api):
     renamed = Action(ActionKind.RENAME, date(2020, 1, 6), former_symbol="NATU3")
     _, player = started(host_api, history("NTCO3", CLOSES, renamed))
@@ -169,6 +203,19 @@ def test_a_chart_alert_starts_its_authors_flow(game):
     table.step(2)
     alert = saved.ended()[0]["output"]
     assert (alert["symbol"], alert["fired_on"], rivals.runs()) == ("PETR4", "2020-01-06", [])
+
+
+def test_an_alerts_run_is_stored_with_its_firing(game, monkeypatch):
+    table, player = game
+    saved = SavedFlow(player.client, script("1"), scope="internal", events="alert_fired")
+    player.post("alerts/", {"symbol": "PETR4", "above": "12"})
+    # As if the process died just after the commit.
+    monkeypatch.setattr(firing, "announce", lambda place, alert: None)
+    monkeypatch.setattr(orchestrator, "send", lambda run: None)
+    monkeypatch.setattr(orchestrator, "OVERDUE_S", 0)
+    table.step(2)
+    assert len(saved.runs()) == 1
+    assert saved.ended()[0]["output"] == 1
 
 
 def daily_buyer(player, *before):

@@ -18,6 +18,10 @@ def test_a_parameter_is_only_ever_a_value(flow):
     ]
 
 
+def test_a_query_may_hold_bytes_that_are_not_text(flow):
+    assert flow(sql("SELECT hex(x'ff') AS a")).output() == [{"a": "FF"}]
+
+
 def test_a_list_is_a_parameter_in_json(flow):
     saved = flow(sql("SELECT sum(value) AS n FROM json_each(:all)", params={"all": "${inputs}"}))
     assert saved.output([1, 2, 3]) == [{"n": 6}]

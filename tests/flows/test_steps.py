@@ -212,6 +212,16 @@ def test_a_secret_is_sent_and_never_stored_or_shown(flow, host_api, receiver):
     assert ok(host_api.get("/api/v1/flows/secrets/"))["results"] == [{"name": "KEY"}]
 
 
+def test_a_secret_is_masked_as_an_address_spells_it(flow, host_api, receiver, settings):
+    ok(host_api.put("/api/v1/flows/secrets/KEY/", json={"value": "s3cret/a+b é"}))
+    ok(host_api.put("/api/v1/flows/secrets/SITE/", json={"value": receiver.url}))
+    receiver.respond = lambda request: request.answer(200, json.dumps(request.path).encode())
+    in_the_path = flow({"type": "http", "url": receiver.url + "/${secrets.KEY}"})
+    assert in_the_path.output()["body"] == f"/{MASK}"
+    settings.OUTBOUND_ALLOWED = []
+    assert "127.0.0.1" not in flow({"type": "http", "url": "${secrets.SITE}"}).failure()["detail"]
+
+
 def test_a_missing_secret_is_named(flow):
     saved = flow({"type": "http", "url": "${secrets.CHAT}"})
     assert saved.shown["missing_secrets"] == ["CHAT"]

@@ -79,15 +79,21 @@ class Sqlite:
             connection.set_authorizer(None)
             connection.set_progress_handler(None, 0)
 
-    def _authorize(self, action: int, table: str | None, *_others: str | None) -> int:
-        if action == sqlite3.SQLITE_READ:
-            self.tables_read.add(str(table).lower())
+    def _authorize(self, action: int, *_about: str | None) -> int:
         return sqlite3.SQLITE_OK if action in READING else sqlite3.SQLITE_DENY
 
     def prepare(self, query: str, params: dict[str, Any]) -> None:
-        """Checks it and fills `tables_read`, without running it."""
+        """Checks it and fills `tables_read`, without running it.
+
+        From its program, as the authorizer is not told of a table that only USING reads.
+        """
+        tables = dict(self.connection.execute("SELECT rootpage, name FROM sqlite_schema"))
+        self.connection.text_factory = bytes  # The program quotes the query's blobs.
         with self.guarded():
-            self.connection.execute(f"EXPLAIN {query}", dict.fromkeys(params)).close()
+            program = self.connection.execute(f"EXPLAIN {query}", dict.fromkeys(params)).fetchall()
+        self.connection.text_factory = str
+        pages = {page for _at, opcode, _cursor, page, *_rest in program if opcode == b"OpenRead"}
+        self.tables_read = {tables[page] for page in pages & tables.keys()}
 
     def select(self, query: str, params: dict[str, Any]) -> Result:
         with self.guarded():

@@ -21,10 +21,16 @@ from apps.games.database import consistent_read
 if TYPE_CHECKING:
     from apps.flows.models import Owner
 
-WHOLE = {"id", "portfolio", "rank", "quantity", "filled_quantity", "volume", "order_id"}
+WHOLE = "id portfolio rank quantity filled_quantity volume order_id"
+FRACTIONS = (
+    "open high low close change net_worth return score cash reserved free_cash contributed cost"
+    " average_price price value gain limit_price stop_price fee amount"
+)
+# With a type, a column compares as a number with a parameter that came as text.
+TYPES = dict.fromkeys(WHOLE.split(), "INTEGER") | dict.fromkeys(FRACTIONS.split(), "REAL")
 SCHEMA = "".join(
     f"CREATE TABLE {name} ("
-    + ", ".join(f'"{column}" {"INTEGER" if column in WHOLE else ""}' for column in table.columns)
+    + ", ".join(f'"{column}" {TYPES.get(column, "")}' for column in table.columns)
     + ");"
     for name, table in TABLES.items()
 )
