@@ -20,8 +20,9 @@ def measure(name: str) -> None:
         from project.home import prepare_for
 
         prepare_for([name])
-        print(f"\n### {name}\n\n| What | Measured | Target |\n|---|---|---|")
-        for figure in import_module(f"benchmarks.{name}").run():
+        module = import_module(f"benchmarks.{name}")
+        print(f"\n### {name}\n\n{module.__doc__}\n\n| What | Measured | Target |\n|---|---|---|")
+        for figure in module.run():
             print(figure, flush=True)
 
 

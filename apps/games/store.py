@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import date
+from functools import lru_cache
 from operator import attrgetter
 
 import msgspec
@@ -14,8 +15,9 @@ from apps.games.database import insert
 from apps.games.markets import market_of
 
 ENTRY_FIELDS = records.Entry.__struct_fields__
-# psycopg would store an enum's name.
-_entry_values = attrgetter(*("kind._value_" if each == "kind" else each for each in ENTRY_FIELDS))
+# psycopg would store an enum's name, and a date takes SQLite's adapter a quarter of a row's time.
+_OTHER_FIELDS = tuple(each for each in ENTRY_FIELDS if each not in ("date", "kind"))
+_other_values, _iso = attrgetter(*_OTHER_FIELDS), lru_cache(maxsize=1024)(date.isoformat)
 _encode = msgspec.json.Encoder().encode
 
 
@@ -41,8 +43,11 @@ def save(match_id: int, game: Game, changes: records.Changes) -> None:
     )
     insert(
         models.Entry,
-        ("match_id", *ENTRY_FIELDS),
-        [(match_id, *_entry_values(each)) for each in changes.entries],
+        ("match_id", "date", "kind", *_OTHER_FIELDS),
+        [
+            (match_id, _iso(each.date), each.kind._value_, *_other_values(each))
+            for each in changes.entries
+        ],
     )
     insert(
         models.Notice,
@@ -60,7 +65,7 @@ def save(match_id: int, game: Game, changes: records.Changes) -> None:
 
 
 def save_log(match_id: int, log: Sequence[tuple[date, str]]) -> None:
-    rows = [(match_id, *each) for each in log]
+    rows = [(match_id, _iso(day), command) for day, command in log]
     insert(models.LoggedCommand, ("match_id", "date", "command"), rows)
 
 
