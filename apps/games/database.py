@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache
+from itertools import batched, chain
 from typing import Any
 
 import msgspec
@@ -16,6 +17,7 @@ _sqlite_writer = threading.RLock()
 _thread = threading.local()
 
 FEW_ROWS = 4
+ROWS_IN_A_STATEMENT = 64
 RESERVE_BYTES = 50_000_000
 BEGIN_READING = {
     "sqlite": "BEGIN DEFERRED",
@@ -80,20 +82,25 @@ def insert(
         return
     with connection.cursor() as cursor:
         if connection.vendor == "postgresql" and len(rows) > FEW_ROWS:
-            sql = _insert_sql(model, columns, unique, from_json=True)
-            cursor.execute(sql, [msgspec.json.encode(rows).decode()])
-        else:
-            cursor.executemany(_insert_sql(model, columns, unique, from_json=False), rows)
+            cursor.execute(
+                _insert_sql(model, columns, unique), [msgspec.json.encode(rows).decode()]
+            )
+            return
+        # Each statement gives up the interpreter and queues for it again, while all writers wait.
+        for some in batched(rows, ROWS_IN_A_STATEMENT, strict=False):
+            sql = _insert_sql(model, columns, unique, len(some))
+            cursor.executemany(sql, [list(chain.from_iterable(some))])  # `execute` can't log "?".
 
 
 @cache
 def _insert_sql(
-    model: type[models.Model], columns: tuple[str, ...], unique: tuple[str, ...], from_json: bool
+    model: type[models.Model], columns: tuple[str, ...], unique: tuple[str, ...], rows: int = 0
 ) -> str:
+    """For that many rows of parameters, or for one JSON array of any length."""
     names = ", ".join(f'"{name}"' for name in columns)
-    source = (
-        _json_rows(model, columns) if from_json else f"VALUES ({', '.join(['%s'] * len(columns))})"
-    )
+    # Django would turn each "%s" into SQLite's "?" at every call.
+    row = f"({','.join(('?' if connection.vendor == 'sqlite' else '%s' for _ in columns))})"
+    source = f"VALUES {','.join([row] * rows)}" if rows else _json_rows(model, columns)
     sql = f"INSERT INTO {model._meta.db_table} ({names}) {source}"
     if not unique:
         return sql

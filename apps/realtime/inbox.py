@@ -59,10 +59,6 @@ class Inbox:
         """For threads."""
         async_to_sync(get_channel_layer().group_add)(group, self.name)
 
-    def leave(self, group: str) -> None:
-        """For threads."""
-        async_to_sync(get_channel_layer().group_discard)(group, self.name)
-
     async def send(self, *letters: Letter) -> None:
         layer = get_channel_layer()
         for to, message, to_group in letters:

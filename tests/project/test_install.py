@@ -49,7 +49,10 @@ def test_an_installed_pregao_plays_a_match_with_its_pages(source, tmp_path, monk
         )
         assert "Comprar" in page.text
         files = set(re.findall(r"/static/[\w./-]+", page.text))
-        assert sum("/vendor/" in each for each in files) >= 3
+        styles = player.client.get("/static/kit/css/tokens.css").text
+        files |= {f"/static/{font}" for font in re.findall(r"vendor/[\w./-]+", styles)}
+        libraries = {each.split("/")[3] for each in files if "/vendor/" in each}
+        assert libraries == {"htmx", "lightweight-charts", "plex"}
         assert [each for each in files if not player.client.get(each).is_success] == []
         for path in ("/api/docs/", "/flows/new/", "/strategies/", "/admin/login/"):
             assert table.client.get(path, follow_redirects=True).is_success, path

@@ -69,10 +69,6 @@ class Backtest(Authored):
     heard_at = models.FloatField(default=0)  # Unix time of a runner's last sign of life.
     report = models.TextField(default="null")  # A shapes.Report.
 
-    @property
-    def is_unfinished(self) -> bool:
-        return self.status in self.UNFINISHED
-
 
 class Variant(models.Model):
     """One choice of parameters in a sweep."""
