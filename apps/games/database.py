@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache
-from itertools import batched, chain
+from itertools import chain
 from typing import Any
 
 import msgspec
@@ -17,7 +17,7 @@ _sqlite_writer = threading.RLock()
 _thread = threading.local()
 
 FEW_ROWS = 4
-ROWS_IN_A_STATEMENT = 64
+ROWS_IN_A_STATEMENT = (32, 8, 2, 1)  # Few sizes, since each connection keeps them all compiled.
 RESERVE_BYTES = 50_000_000
 BEGIN_READING = {
     "sqlite": "BEGIN DEFERRED",
@@ -87,9 +87,12 @@ def insert(
             )
             return
         # Each statement gives up the interpreter and queues for it again, while all writers wait.
-        for some in batched(rows, ROWS_IN_A_STATEMENT, strict=False):
-            sql = _insert_sql(model, columns, unique, len(some))
-            cursor.executemany(sql, [list(chain.from_iterable(some))])  # `execute` can't log "?".
+        done = 0
+        for size in ROWS_IN_A_STATEMENT:
+            if starts := range(done, len(rows) - size + 1, size):
+                values = [list(chain.from_iterable(rows[at : at + size])) for at in starts]
+                cursor.executemany(_insert_sql(model, columns, unique, size), values)
+                done = starts[-1] + size
 
 
 @cache

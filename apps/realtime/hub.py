@@ -7,6 +7,7 @@ import asyncio
 import logging
 from collections import defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from itertools import count
 from typing import TYPE_CHECKING
 
@@ -16,6 +17,7 @@ from django.conf import settings
 
 from apps.realtime.health import is_well
 from apps.realtime.inbox import Letter, Message, inbox
+from apps.realtime.pacing import spread_over
 from apps.realtime.presence import GROUP, REPEAT_S, presence
 
 if TYPE_CHECKING:
@@ -98,6 +100,12 @@ class Hub:
             except Exception as error:
                 logger.warning("The hub's housekeeping failed: %r", error)
 
+    async def keep_alive(self) -> None:
+        while True:
+            async for socket in spread_over(PING_S, self.every_socket()):
+                with suppress(Exception):  # It has closed, and Redis may be away.
+                    await socket.keep_alive()
+
     async def _tick(self, tick: int) -> None:
         if not is_well():
             await self.drop_all()  # They show "reconnecting", and reload when they are back.
@@ -111,9 +119,6 @@ class Hub:
             changed |= self.sockets.keys()
         for topic in to_announce & self.sockets.keys():
             await self._announce(topic)
-        if tick % round(PING_S / TICK_S) == 0:
-            for socket in self.every_socket():
-                await socket.keep_alive()
         if changed:
             await self._gossip(presence.report(changed))
 

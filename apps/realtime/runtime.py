@@ -1,7 +1,6 @@
 """This process's event loop, its threads, and the services that its roles call for."""
 
 import asyncio
-import gc
 import logging
 import signal
 import sys
@@ -30,7 +29,6 @@ REQUEST_THREADS = 8
 # A busy thread keeps the interpreter for this long. The default, 5 ms, is paid at each of the
 # several hops that an order makes.
 SWITCH_INTERVAL_S = 0.001
-ALLOCATIONS_BETWEEN_COLLECTIONS = 20_000  # A batch of days makes many records, and no cycles.
 ALL_ROLES = ("web", "worker", "runner", "stream")
 
 
@@ -81,14 +79,13 @@ class Runtime:
 
     async def _start(self) -> None:
         sys.setswitchinterval(SWITCH_INTERVAL_S)
-        gc.set_threshold(ALLOCATIONS_BETWEEN_COLLECTIONS)
         self.loop.set_debug(settings.DEBUG)
         self.stopping.clear()
         self.pool = self.new_pool(REQUEST_THREADS, "request")
         try:
             await inbox.open()
             await hub.open()
-            jobs = (inbox.read(), inbox.beat(), hub.keep_house(), lag.probe())
+            jobs = (inbox.read(), inbox.beat(), hub.keep_house(), hub.keep_alive(), lag.probe())
             self.tasks = [asyncio.create_task(job) for job in jobs]
             if self.roles:  # Not in a command that only borrows the loop.
                 serve_metrics()

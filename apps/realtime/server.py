@@ -15,9 +15,11 @@ from twisted.internet import defer, reactor
 from apps.realtime.application import Application
 from apps.realtime.bodies import LimitedRequest
 from apps.realtime.held import waits
+from apps.realtime.pacing import spread_over
 from apps.realtime.runtime import runtime
 
 BACKLOG = 2048  # The default of 50 drops a class that connects at once.
+CHECK_S = 4
 
 
 class WebServer(Server):
@@ -30,6 +32,7 @@ class WebServer(Server):
         )
         self.ready = ready
         self.roles = roles
+        self.checking: asyncio.Task[None] | None = None
         self.failure: BaseException | None = None
 
     def serve(self) -> None:
@@ -61,6 +64,16 @@ class WebServer(Server):
             self.failure = error
             self.stop()
 
+    def timeout_checker(self) -> None:
+        """Daphne's own pings all the sockets that came together in one go."""
+        self.checking = asyncio.ensure_future(self.check_timeouts())
+
+    async def check_timeouts(self) -> None:
+        while True:
+            async for protocol in spread_over(CHECK_S, self.connections):
+                if protocol in self.connections:
+                    protocol.check_timeouts()
+
     def listen_error(self, failure: Any) -> None:
         self.failure = failure.value
         self.stop()
@@ -81,6 +94,8 @@ class WebServer(Server):
             if not runtime.pool.unfinished and not waits.count:
                 break
         await runtime.stop()
+        if self.checking:
+            self.checking.cancel()
         running = [each.get("application_instance") for each in self.connections.values()]
         if unfinished := [task for task in running if task and not task.done()]:
             _, unfinished = await asyncio.wait(unfinished, timeout=2)  # type: ignore[assignment]

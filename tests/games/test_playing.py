@@ -197,3 +197,17 @@ def test_next_leads_through_every_row_once(host_api, path):
     whole = player.rows(path.replace("limit=2", ""))
     assert len(whole) >= 5
     assert sorted(rows, key=str) == sorted(whole, key=str)
+
+
+def test_each_player_is_told_a_limit_in_their_own_language(host_api):
+    _, player = started(host_api, FLAT)
+    for language, words in (("en", "greater than"), ("pt-BR", "maior ou igual"), ("en", "greater")):
+        player.client.headers["Accept-Language"] = language
+        assert words in player.send("POST", "orders/", order("AAAA3", "buy", 0)).json()["detail"]
+
+
+@pytest.mark.parametrize("size", [1, 7, 32, 107])
+def test_a_basket_of_any_size_is_stored_whole(host_api, size):
+    _, player = started(host_api, FLAT)
+    player.post("orders/", [order("AAAA3", "buy", 1, reason=str(each)) for each in range(size)])
+    assert [each["reason"] for each in player.rows("orders/")] == list(map(str, range(size)))

@@ -3,9 +3,11 @@
 from collections.abc import Mapping
 from datetime import date
 from decimal import Decimal
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.models import User
+from django.utils.translation import get_language
 from django.utils.translation import gettext as _
 from rest_framework import serializers
 
@@ -188,10 +190,13 @@ class NewOrder(Strict):
 
 def read_tickets(body: Any) -> list[Ticket]:
     """One order, or a list of them."""
+    single, basket = _order_readers(get_language())
     if isinstance(body, list):
-        basket = NewOrder(data=body, many=True, allow_empty=False, max_length=MAX_BASKET)  # type: ignore[call-arg]
-        basket.is_valid(raise_exception=True)
-        return basket.validated_data
-    single = NewOrder(data=body)
-    single.is_valid(raise_exception=True)
-    return [single.validated_data]
+        return basket.run_validation(body)
+    return [single.run_validation({} if body is None else body)]
+
+
+@cache
+def _order_readers(language: str) -> tuple[Any, Any]:
+    """Making them costs more than using them. Their messages keep the first language they meet."""
+    return NewOrder(), NewOrder(many=True, allow_empty=False, max_length=MAX_BASKET)  # type: ignore[call-arg]
