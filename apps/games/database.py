@@ -102,7 +102,7 @@ def _insert_sql(
     """For that many rows of parameters, or for one JSON array of any length."""
     names = ", ".join(f'"{name}"' for name in columns)
     # Django would turn each "%s" into SQLite's "?" at every call.
-    row = f"({','.join(('?' if connection.vendor == 'sqlite' else '%s' for _ in columns))})"
+    row = f"({','.join('?' if connection.vendor == 'sqlite' else '%s' for _ in columns)})"
     source = f"VALUES {','.join([row] * rows)}" if rows else _json_rows(model, columns)
     sql = f"INSERT INTO {model._meta.db_table} ({names}) {source}"
     if not unique:
