@@ -4,6 +4,7 @@ import signal
 from contextlib import contextmanager, suppress
 
 import psutil
+import psycopg
 from django.conf import settings
 
 from project.cluster.arrangement import PREGAO, Arrangement
@@ -30,6 +31,17 @@ def kill(process):
     for child in family[:-1]:  # Orphans linger where nothing reaps them, but hold nothing.
         with suppress(psutil.Error):
             child.wait(0)
+
+
+def lease(site, table):
+    with psycopg.connect(site.env["DATABASE_URL"]) as database:
+        query = "SELECT lease_owner, lease_epoch FROM games_match WHERE id = %s"
+        return database.execute(query, [table.id]).fetchone()
+
+
+def owner(site, table):
+    name = lease(site, table)[0]
+    return next(each for each in site.targets if f".{each.child.pid}." in name)
 
 
 @contextmanager

@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from threading import Event
 
 import httpx
-import psycopg
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 from websockets.exceptions import ConnectionClosed
@@ -16,7 +15,7 @@ from project.cluster.processes import free_port
 from tests.backing import open_folder
 from tests.clients import PATIENCE_S, http_client
 from tests.faults import targets
-from tests.faults.targets import kill, send
+from tests.faults.targets import kill, lease, owner, send
 from tests.flows.studio import eventually
 from tests.games.table import Table, order
 from tests.servers import Home
@@ -39,17 +38,6 @@ def table(site):
     yield table
     table.stop()
     site.run("match", "verify", table.id)
-
-
-def lease(site, table):
-    with psycopg.connect(site.env["DATABASE_URL"]) as database:
-        query = "SELECT lease_owner, lease_epoch FROM games_match WHERE id = %s"
-        return database.execute(query, [table.id]).fetchone()
-
-
-def owner(site, table):
-    name = lease(site, table)[0]
-    return next(each for each in site.targets if f".{each.child.pid}." in name)
 
 
 def socket_of(site, member):
