@@ -65,7 +65,3 @@ document.addEventListener("htmx:config:request", (event) => {
   const { request } = /** @type {CustomEvent} */ (event).detail.ctx;
   if (request.method !== "GET") Object.assign(request.headers, writeHeaders());
 });
-
-document.querySelector('.masthead [aria-current="page"]')?.parentElement?.scrollTo({
-  left: one('.masthead [aria-current="page"]').offsetLeft - innerWidth / 2,
-});

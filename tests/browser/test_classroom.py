@@ -135,6 +135,7 @@ def test_teams_turns_and_chat_from_the_form(site, browsers, host_page):
     expect(ana.locator("#turn")).to_contain_text("Turn 3")
 
     for page in (ana, bia):
+        page.get_by_role("button", name="Menu").click()
         page.get_by_role("link", name="Class", exact=True).click()
         wait_until_live(page)
     ana.get_by_role("textbox", name="Message").fill("Vamos de <b>banco</b>?")

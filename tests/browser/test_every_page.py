@@ -2,6 +2,9 @@
 
 import re
 
+import pytest
+from playwright.sync_api import expect
+
 from tests.browser.matches import Table
 from tests.browser.pages import assert_accessible, screenshots
 
@@ -62,3 +65,18 @@ def test_every_page_of_a_teacher(site, browsers, host_page):
     assert {"/history/", f"{table.path}debrief/"} < set(paths)
     found = faults(host_page, paths, "teacher")
     assert not found, "\n".join(found)
+
+
+@pytest.mark.parametrize("width", [320, 800])
+def test_a_narrow_screen_cuts_off_no_link_of_the_menu(site, browsers, width):
+    table = Table(site, browsers)
+    table.host("start")
+    page = table.join("Ana", phone=True, language="pt-BR")
+    page.set_viewport_size({"width": width, "height": 700})
+    links = page.locator(".masthead nav a")
+    for link in links.filter(visible=True).all():
+        expect(link).to_be_in_viewport(ratio=0.99)
+    page.get_by_role("button", name="Menu").click()
+    for link in links.all():
+        expect(link).to_be_in_viewport(ratio=0.99)
+    assert_accessible(page)
