@@ -6,6 +6,7 @@ import { writeHeaders } from "./api.js";
 import { all, on, one, text } from "./dom.js";
 import { confirmed, toast } from "./feedback.js";
 
+const NAMES_SHOWN = 4;
 const YEAR_S = 365 * 24 * 3600;
 
 on("change", "#theme input", (input) => {
@@ -24,6 +25,14 @@ on("click", "[data-open]", (button) => {
 });
 on("click", "[data-close]", (button) => button.closest("dialog")?.close());
 on("click", "[data-print]", () => print());
+
+on("change", ".drop", (zone) => {
+  const names = [...(/** @type {HTMLInputElement} */ (one("input", zone)).files ?? [])].map(
+    (file) => file.name,
+  );
+  const more = names.length > NAMES_SHOWN ? ` +${names.length - NAMES_SHOWN}` : "";
+  one("output", zone).textContent = names.slice(0, NAMES_SHOWN).join(", ") + more;
+});
 
 on("click", "[data-copy]", (button) => {
   const field = /** @type {HTMLInputElement} */ (one(`#${button.dataset.copy}`));

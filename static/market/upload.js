@@ -1,6 +1,5 @@
-import { one, setText } from "../kit/dom.js";
+import { one } from "../kit/dom.js";
 
-const NAMES_SHOWN = 4;
 /** @type {HTMLFormElement} */
 const form = one("#upload");
 /** @type {HTMLInputElement} */
@@ -9,9 +8,6 @@ const result = one("#result");
 
 picker.addEventListener("change", () => {
   const files = [...(picker.files ?? [])];
-  const names = files.slice(0, NAMES_SHOWN).map((file) => file.name);
-  const more = files.length - names.length;
-  setText(one("#chosen"), names.join(", ") + (more ? ` +${more}` : ""));
   const bytes = files.reduce((sum, file) => sum + file.size, 0);
   const { mostBytes, tooBig = "" } = picker.dataset;
   picker.setCustomValidity(bytes > Number(mostBytes) ? tooBig : "");

@@ -89,6 +89,7 @@ def test_a_file_is_exported_and_imported(host_page, tmp_path):
     page.wait_for_url("**/flows/")
     page.get_by_role("button", name="Import a file").click()
     page.get_by_label("A flow in YAML or JSON").set_input_files(tmp_path / "hello.yaml")
+    expect(page.locator(".drop output")).to_have_text("hello.yaml")
     page.get_by_role("button", name="Open the file").click()
     save(page)
     page.get_by_role("button", name="Run now").click()
