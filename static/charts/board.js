@@ -2,6 +2,7 @@
 
 import { all, on, one, pageData, setText } from "../kit/dom.js";
 import { Emitter } from "../kit/emitter.js";
+import { recall, remember } from "../kit/memory.js";
 import { Editor } from "./editor.js";
 import { Gestures } from "./gestures.js";
 import { listMarks } from "./mark-list.js";
@@ -19,7 +20,7 @@ export class Board extends Emitter {
   settings = pageData("board");
   #memory = this.settings.at_desk ? "desk-studies" : "match-studies";
   #atFirst = this.settings.at_desk ? "averages zones volume" : "volume";
-  shown = new Set((localStorage.getItem(this.#memory) ?? this.#atFirst).split(" "));
+  shown = new Set((recall("localStorage", this.#memory) ?? this.#atFirst).split(" "));
   #interval = "1d";
   #lastLoaded = "";
 
@@ -95,7 +96,7 @@ export class Board extends Emitter {
     this.plot.on("reset", () => {
       setText(note, "");
       // A split may have rescaled the marks since they were read.
-      if (this.#lastLoaded && this.marks.about(this.plot.symbol).length) this.marks.load();
+      if (this.#lastLoaded && this.marks.about(this.plot.symbol).length) this.marks.refresh();
       this.#lastLoaded = this.plot.symbol;
     });
   }
@@ -117,7 +118,7 @@ export class Board extends Emitter {
       box.checked = this.shown.has(box.value);
       box.addEventListener("change", () => {
         this.shown[box.checked ? "add" : "delete"](box.value);
-        localStorage.setItem(this.#memory, [...this.shown].join(" "));
+        remember("localStorage", this.#memory, [...this.shown].join(" "));
         this.studies.rebuild();
         this.sketch.draw();
       });

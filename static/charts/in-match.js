@@ -17,7 +17,7 @@ let check = 0;
 board.on("pick", (symbol) => match.quote(symbol) && match.select(symbol));
 match.on("symbol", (symbol) => board.show(symbol));
 match.on("snapshot", () => {
-  board.marks.load();
+  board.marks.refresh();
   if (isBehind() || board.settings.is_live) board.plot.load();
 });
 // The worker may have sent a day before it knew what this page watches.

@@ -49,6 +49,13 @@ export class Marks extends Emitter {
     this.emit("change");
   }
 
+  /** A load that nobody waits for. If it fails, the next connection brings another. */
+  refresh() {
+    return this.load().catch((error) => {
+      if (!(error instanceof ApiError)) throw error;
+    });
+  }
+
   /** @param {Mark["type"]} type @param {object} fields */
   async create(type, fields) {
     return this.#put({ ...(await post(`${this.api}${type}s/`, fields)), type });

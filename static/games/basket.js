@@ -3,6 +3,7 @@
 import { post } from "../kit/api.js";
 import { fill, fillRows, on, one, text } from "../kit/dom.js";
 import { act, toast } from "../kit/feedback.js";
+import { recall, remember } from "../kit/memory.js";
 import { selectTab } from "../kit/tabs.js";
 import { Cost } from "./cost.js";
 import { match } from "./match.js";
@@ -18,14 +19,14 @@ const cost = new Cost(one("#basket-cost"), () => (orders.length ? orders : null)
 /** @param {typeof orders} fresh */
 function keep(fresh) {
   orders = fresh;
-  sessionStorage.setItem(STORED_AS, JSON.stringify(orders));
+  remember("sessionStorage", STORED_AS, JSON.stringify(orders));
   fill(panel, { orders });
   fillRows(one("[data-rows]", panel), orders, (order) => orders.indexOf(order));
   count("basket", orders.length);
   cost.refresh();
 }
 
-keep(JSON.parse(sessionStorage.getItem(STORED_AS) ?? "[]"));
+keep(JSON.parse(recall("sessionStorage", STORED_AS) ?? "[]"));
 
 on("click", "#to-basket", (button) =>
   ticket.submit(button, async (draft) => {

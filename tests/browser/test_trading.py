@@ -9,6 +9,8 @@ from playwright.sync_api import expect
 from tests.browser.matches import Table, send_order, wait_until_live
 
 STATE = "import('/static/games/match.js').then(({match}) => match.state)"
+NO_STORAGE = """for (const name of ["localStorage", "sessionStorage"])
+    Object.defineProperty(window, name, {get() { throw new DOMException("", "SecurityError") }})"""
 
 
 @pytest.fixture
@@ -179,3 +181,24 @@ def test_date_cash_chart_and_ticket_show_without_scrolling(table):
         ):
             expect(page.locator(part)).to_be_in_viewport(ratio=0.99)
         assert page.evaluate("document.documentElement.scrollHeight") == height
+
+
+def test_the_chart_and_the_basket_work_where_storage_is_denied(table):
+    page = table.join("Ipê")
+    page.add_init_script(NO_STORAGE)
+    page.reload()
+    wait_until_live(page)
+    expect(page.locator(".chart-legend")).to_be_visible()
+    page.locator("#quantity").fill("100")
+    page.locator("#to-basket").click()
+    expect(page.locator("#basket [data-drop]")).to_have_count(1)
+
+
+def test_marks_that_cannot_be_read_are_no_script_error(table, browsers):
+    page = table.join("Ipê")
+    page.route("**/drawings/", lambda route: route.fulfill(status=404, json={"code": "not_found"}))
+    with page.expect_response("**/drawings/") as refused:
+        page.reload()
+    refused.value.finished()
+    send_order(page, "100")
+    assert browsers.problems == []
