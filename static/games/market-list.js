@@ -17,6 +17,10 @@ const ORDERS = {
   traded: (quote) => (quote.kind === "index" ? 0 : -quote.volume * Number(quote.close)),
 };
 
+/** A blind match has no names, so the sector stands in. @param {Quote} quote */
+export const named = (quote) =>
+  quote.name || !quote.sector ? quote : { ...quote, name: sectors[quote.sector] };
+
 /** @param {string} text */
 const plain = (text) => text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase();
 
@@ -36,7 +40,7 @@ function found() {
 }
 
 function paint() {
-  const quotes = found();
+  const quotes = found().map(named);
   const held = new Set(match.state.mine?.portfolio.positions.map((position) => position.symbol));
   const tabStop = quotes.find((quote) => quote.symbol === match.symbol) ?? quotes[0];
   fillRows(

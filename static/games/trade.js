@@ -1,16 +1,19 @@
 /** The trading screen. */
 
 import "./chart.js";
-import "./market-list.js";
 import "./standings.js";
 import { fill, on, one } from "../kit/dom.js";
+import { named } from "./market-list.js";
 import { match } from "./match.js";
 import { showView } from "./views.js";
 
 const heading = one("#quote");
 
 match.select(heading.dataset.symbol ?? "");
-match.draw(() => fill(heading, match.quote() ?? { symbol: match.symbol }));
+match.draw(() => {
+  const quote = match.quote();
+  fill(heading, quote ? named(quote) : { symbol: match.symbol });
+});
 match.on("symbol", (symbol) =>
   history.replaceState(null, "", `?${new URLSearchParams({ symbol })}`),
 );

@@ -202,3 +202,15 @@ def test_marks_that_cannot_be_read_are_no_script_error(table, browsers):
     refused.value.finished()
     send_order(page, "100")
     assert browsers.problems == []
+
+
+def test_a_blind_match_shows_sectors_in_place_of_names(site, browsers):
+    table = Table(site, browsers, rules={"blind": True})
+    table.host("start")
+    page = table.join("Ipê")
+    bank = next(q for q in table.read(page, "quotes")["results"] if q["sector"] == "finance")
+    row = page.locator(f"#quotes [data-key={bank['symbol']}]")
+    row.click()
+    expect(row).to_contain_text("Banks and finance")
+    expect(page.locator("#quote")).to_contain_text("Banks and finance")
+    assert '"name">Banks and finance<' in page.request.get(page.url).text()

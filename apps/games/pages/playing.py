@@ -53,10 +53,11 @@ def trade(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         return redirect("match", viewer.match.pk)
     state = read_state(request, viewer)
     mine, allowed = state["mine"] or {}, state["match"]["rules"].get("order_types")
+    quote = first_quote(state, request.GET.get("symbol"))
     context = {
         "state": state,
-        "quote": first_quote(state, request.GET.get("symbol")),
-        "quotes": state["quotes"][:FIRST_QUOTES],
+        "quote": quote and named(quote),
+        "quotes": [named(each) for each in state["quotes"][:FIRST_QUOTES]],
         "standings": state["ranking"][:FIRST_STANDINGS],
         "positions": mine["portfolio"]["positions"][:FIRST_POSITIONS] if mine else [],
         "notice_text": f"text.{get_language()}",
@@ -69,6 +70,13 @@ def trade(request: HttpRequest, viewer: Viewer) -> HttpResponse:
         },
     }
     return render_match(request, viewer, "games/trade.html", context)
+
+
+def named(quote: dict[str, Any]) -> dict[str, Any]:
+    """A blind match has no names, so the sector stands in."""
+    if quote["name"] or not quote["sector"]:
+        return quote
+    return quote | {"name": sector_label(quote["sector"])}
 
 
 def first_quote(state: dict[str, Any], asked: str | None) -> dict[str, Any] | None:
