@@ -62,7 +62,7 @@ export class Studies {
     this.#view = plot.interval;
     scale.applyOptions({ timeVisible: plot.interval === "1m" });
     candles.candles.priceScale().setAutoScale(true);
-    scale.scrollToPosition(3, false);
+    candles.showLatest();
   }
 
   /** @param {number} start */

@@ -8,6 +8,8 @@ import { match } from "./match.js";
 
 /** static/charts/in-match.js gives it its bars. */
 export const chart = new CandleChart(one("[data-candle-chart]"));
+// Room for the lines' names, which would cover the latest candles.
+chart.chart.timeScale().applyOptions({ rightOffset: 8 });
 
 /** @type {import("lightweight-charts").IPriceLine[]} */
 let lines = [];

@@ -48,6 +48,7 @@ export class CandleChart extends Emitter {
     this.chart = themedChart(element);
     this.chart.applyOptions({
       crosshair: { mode: CrosshairMode.Normal },
+      rightPriceScale: { tickMarkDensity: 3 },
       timeScale: { barSpacing: BAR_PIXELS, rightOffset: 3 },
     });
     this.volume = this.chart.addSeries(HistogramSeries, {
@@ -79,9 +80,14 @@ export class CandleChart extends Emitter {
     this.#draw();
     if (another) {
       this.candles.priceScale().setAutoScale(true);
-      this.chart.timeScale().scrollToPosition(3, false);
+      this.showLatest();
     }
     this.emit("reset");
+  }
+
+  showLatest() {
+    const scale = this.chart.timeScale();
+    scale.scrollToPosition(scale.options().rightOffset, false);
   }
 
   /** One at the last bar's time replaces it, and older ones are ignored. @param {Bar[]} bars */
@@ -111,6 +117,7 @@ export class CandleChart extends Emitter {
   #describe() {
     const bar = this.#pointed ?? this.bars.at(-1);
     this.legend.hidden = !bar;
+    this.legend.classList.toggle("pointed", Boolean(this.#pointed));
     if (bar) fill(this.legend, bar);
   }
 
