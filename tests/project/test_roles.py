@@ -62,6 +62,8 @@ GET     api/docs/                           anyone
 POST    language/setlang/                   anyone      language=en
 GET     sign-in/                            anyone
 GET     sign-in/$sign_in_link/              anyone
+GET     password/                           any_host
+POST    password/                           any_host
 POST    sign-out/?next=/join/               anyone
 GET     join/?code=$code                    anyone
 GET     join/$code/                         anyone
