@@ -114,10 +114,11 @@ def test_the_servers_owner_can_invite_a_new_cohost(live):
     table = Table(http_client(Token.issue(hosts.find_or_create(hosts.OWNER))))
     link = table.post("cohosts/", {"username": "aide"})["sign_in_url"]
     chats_preview, browser, console = http_client(), http_client(), f"/matches/{table.id}/console/"
-    assert "as aide" in chats_preview.get(link, follow_redirects=True).text
+    assert "as <strong>aide</strong>" in chats_preview.get(link, follow_redirects=True).text
     assert chats_preview.get(console).status_code == 302
     button = browser.get(link).text.split('<form action="')[1].split('"')[0]
-    assert "Class" in browser.get(button, follow_redirects=True).text
+    assert browser.get(button).headers["location"] == "/password/"
+    assert "Class" in browser.get("/").text
     assert browser.get(console).status_code == 200
     assert "already used" in http_client().get(link, follow_redirects=True).text
     assert not User.objects.get(username="aide").is_staff
