@@ -1,6 +1,9 @@
 # Put POSTGRES_PASSWORD (letters and digits) and PREGAO_PUBLIC_URL in deploy/.env, then:
 #   docker compose -f deploy/compose.yaml up -d --build
 #   docker compose -f deploy/compose.yaml run --rm migrate token owner --link
+# To back up, and take the file out of its volume:
+#   docker compose -f deploy/compose.yaml exec worker pregao backup
+#   docker compose -f deploy/compose.yaml cp worker:/data/backups .
 name: pregao
 
 x-pregao: &pregao
@@ -9,6 +12,7 @@ x-pregao: &pregao
   stop_grace_period: 20s
   init: true
   volumes: ["home:/data"] # The secret key, and backups.
+  env_file: .env # Any other setting of docs/operating.md may go there too.
   environment:
     DATABASE_URL: postgres://pregao:${POSTGRES_PASSWORD:?}@postgres/pregao
     REDIS_URL: redis://redis
