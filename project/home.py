@@ -11,6 +11,7 @@ from django.db.migrations.executor import MigrationExecutor
 from filelock import FileLock
 
 from project import backups
+from project.cluster import running
 
 NEED_NO_TABLES = {"help", "version", "check", "makemigrations", "showmigrations", "cluster"}
 MAKE_THEIR_OWN = {"migrate", "restore"}  # At scale, the operator says when.
@@ -20,6 +21,9 @@ def prepare_for(arguments: list[str]) -> None:
     command = arguments[0] if arguments else "help"
     if command in NEED_NO_TABLES or command.startswith("-") or {"-h", "--help"} & set(arguments):
         return
+    if settings.EMBEDDED and (env := running.running_env()):
+        # Or `backup` would copy an unused SQLite file, and call that a success.
+        sys.exit(f"A cluster is running on this home. To use its database, first run: . {env}")
     skip_optional_imports()
     django.setup()
     if not has_pending_migrations():

@@ -6,7 +6,7 @@ import subprocess
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import IO, Self
+from typing import IO, Any, Self
 
 STOP_S = 20
 
@@ -56,8 +56,8 @@ class Process:
             errors="replace",
             env=self.env,
             cwd=self.folder,
-            user=self.user,
             process_group=0,  # Ctrl-C is for the parent, which stops them in order.
+            **as_user(self.user),
         )
         assert self.child.stdout
         said = []
@@ -85,6 +85,15 @@ class Process:
         with output:
             for line in output:
                 self.log(line.rstrip())
+
+
+def as_user(user: str | None) -> dict[str, Any]:
+    """Popen's arguments. With `user` alone, the child would keep root's groups."""
+    if user is None:
+        return {}
+    import pwd  # Windows lacks it.
+
+    return {"user": user, "group": pwd.getpwnam(user).pw_gid, "extra_groups": []}
 
 
 def free_port() -> int:

@@ -7,7 +7,7 @@ import signal
 import subprocess
 from pathlib import Path
 
-from project.cluster.processes import Process, StartFailed
+from project.cluster.processes import Process, StartFailed, as_user
 
 # Debian keeps these off an ordinary user's PATH.
 DEBIAN = [*sorted(Path("/usr/lib/postgresql").glob("*/bin"), reverse=True), Path("/usr/sbin")]
@@ -42,6 +42,11 @@ def own_folder(folder: Path) -> str | None:
     if os.geteuid() != 0:
         return None
     shutil.chown(folder, UNPRIVILEGED)
+    if subprocess.run(["test", "-w", folder], **as_user(UNPRIVILEGED)).returncode:
+        raise StartFailed(
+            f"Under root, PostgreSQL and nginx run as {UNPRIVILEGED}, who cannot reach {folder}. "
+            "Run as an ordinary user, or add --folder /var/lib/pregao."
+        )
     return UNPRIVILEGED
 
 
@@ -51,7 +56,8 @@ def postgres(folder: Path, port: int, password: str) -> tuple[Process, str]:
         (folder / "password").write_text(password)
         options = ["--auth=scram-sha-256", "--pwfile=password", "--username=pregao", "--locale=C"]
         command = [str(program.with_name("initdb")), *options, "--encoding=UTF8", "data"]
-        done = subprocess.run(command, cwd=folder, user=user, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=folder, capture_output=True, text=True, **as_user(user))
+        (folder / "password").unlink()
         if done.returncode:
             raise StartFailed(f"PostgreSQL cannot keep its data in {folder}:\n{done.stderr}")
     where = ["-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-c", "max_connections=1200"]

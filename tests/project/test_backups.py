@@ -42,7 +42,7 @@ def test_a_home_moves_to_postgresql_and_back_while_its_match_runs(home, at_scale
     assert flow.output() == 42
     first = home.run("backup").stdout.strip()
 
-    at_scale.run("restore", first)
+    assert "Restart every process" in at_scale.run("restore", first).stdout  # It has a new key.
     digest = at_scale.run("match", "verify", table.id).stdout
     second = at_scale.run("backup", tmp_path / "second").stdout.strip()
     assert tables_of(second) == tables_of(first)

@@ -4,7 +4,7 @@ from django.conf import settings
 from django.core.exceptions import ValidationError
 from django.core.management import BaseCommand, CommandError, CommandParser
 
-from apps.accounts import hosts
+from apps.accounts import hosts, local_server
 from apps.accounts.models import Token
 
 
@@ -22,4 +22,12 @@ class Command(BaseCommand):
         except ValidationError as error:
             raise CommandError(" ".join(error.messages)) from None
         path_for = hosts.sign_in_path if username == hosts.OWNER else hosts.invitation_path
-        return settings.PUBLIC_URL + path_for(host) if link else Token.issue(host)
+        return address() + path_for(host) if link else Token.issue(host)
+
+
+def address() -> str:
+    """Empty where it cannot be known, and the link is then only a path."""
+    if settings.PUBLIC_URL or not (settings.EMBEDDED and local_server.is_running()):
+        return settings.PUBLIC_URL
+    server = local_server.find()
+    return f"http://localhost:{server.port}" if server else ""

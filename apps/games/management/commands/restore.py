@@ -16,6 +16,10 @@ from project import backups
 from project.secret import store_secret
 
 FAR_AHEAD = 1_000_000  # Of any epoch or frame that a worker reaches while the rows are copied.
+NEW_KEY = (
+    "The backup's secret key is now in this home's secret.key. Restart every process with it: "
+    "for a cluster, send it SIGHUP."
+)
 
 
 class Command(BaseCommand):
@@ -42,6 +46,8 @@ class Command(BaseCommand):
         backups.restore(path, lambda: leases.fence_all(max(highest.values()) + FAR_AHEAD))
         if key != settings.SECRET_KEY:
             store_secret(settings.HOME, key)
+            if not settings.EMBEDDED:  # Idle processes hold no lease, so they cannot be seen.
+                self.stdout.write(NEW_KEY)
         return f"Restored. Matches: {Match.objects.count()}."
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import BaseCommand, CommandError, CommandParser
-from filelock import FileLock, Timeout
+from filelock import Timeout
 
+from project.cluster import running
 from project.cluster.arrangement import Arrangement
 from project.cluster.processes import Process, StartFailed, free_port
 
@@ -49,7 +50,7 @@ class Command(BaseCommand):
             log=lambda name, line: self.say(line if line.startswith("{") else f"{name}: {line}"),
         )
         try:
-            with FileLock(settings.HOME / "cluster.lock", blocking=False), arrangement:
+            with running.home_lock(), arrangement:
                 self.welcome(arrangement, port)
                 self.supervise(arrangement)
         except Timeout:
@@ -63,6 +64,7 @@ class Command(BaseCommand):
         path.write_text(
             "".join(f"export {each}={shlex.quote(arrangement.env[each])}\n" for each in names)
         )
+        running.note().write_text(shlex.quote(str(path)), encoding="utf-8")
         link = arrangement.run("token", "owner", "--link")
         self.say(f"For other commands, first run: . {shlex.quote(str(path))}")
         self.say("Pregão is running. Sign in with this one-time link:")
