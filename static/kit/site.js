@@ -27,9 +27,9 @@ on("click", "[data-close]", (button) => button.closest("dialog")?.close());
 on("click", "[data-print]", () => print());
 
 on("change", ".drop", (zone) => {
-  const names = [...(/** @type {HTMLInputElement} */ (one("input", zone)).files ?? [])].map(
-    (file) => file.name,
-  );
+  /** @type {HTMLInputElement} */
+  const picker = one("input", zone);
+  const names = [...(picker.files ?? [])].map((file) => file.name);
   const more = names.length > NAMES_SHOWN ? ` +${names.length - NAMES_SHOWN}` : "";
   one("output", zone).textContent = names.slice(0, NAMES_SHOWN).join(", ") + more;
 });

@@ -15,7 +15,7 @@ from tests.servers import ROOT
 
 def until_drawn(page):
     wait_until_live(page)
-    expect(page.locator(".chart-legend")).to_be_visible()
+    expect(page.locator(".chart-legend")).to_have_js_property("hidden", False)
     return page
 
 

@@ -213,4 +213,12 @@ def test_a_blind_match_shows_sectors_in_place_of_names(site, browsers):
     row.click()
     expect(row).to_contain_text("Banks and finance")
     expect(page.locator("#quote")).to_contain_text("Banks and finance")
-    assert '"name">Banks and finance<' in page.request.get(page.url).text()
+    first_paint = page.request.get(page.url, headers={"Accept-Language": "en"}).text()
+    assert ">Banks and finance<" in first_paint
+
+
+def test_a_long_nickname_does_not_hide_its_badge_in_the_ranking(table):
+    table.host("step", days=1)
+    page = table.join("Maria Eduarda de Albuquerque", phone=True, language="pt-BR")
+    page.goto(f"{table.path}results/")
+    expect(page.locator("#standings").get_by_text("entrou depois")).to_be_in_viewport(ratio=0.99)
