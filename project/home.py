@@ -21,9 +21,8 @@ def prepare_for(arguments: list[str]) -> None:
     command = arguments[0] if arguments else "help"
     if command in NEED_NO_TABLES or command.startswith("-") or {"-h", "--help"} & set(arguments):
         return
-    if settings.EMBEDDED and (env := running.running_env()):
-        # Or `backup` would copy an unused SQLite file, and call that a success.
-        sys.exit(f"A cluster is running on this home. To use its database, first run: . {env}")
+    if settings.EMBEDDED and (objection := running.objection_to(command)):
+        sys.exit(objection)
     skip_optional_imports()
     django.setup()
     if not has_pending_migrations():

@@ -15,7 +15,7 @@ from django.core.handlers.asgi import ASGIHandler
 from django.db import close_old_connections
 from django.http.response import HttpResponseBase
 
-from apps.realtime.health import database, unavailable
+from apps.realtime.health import database, is_outage, unavailable
 from apps.realtime.held import MAX_HELD, Held, waits
 from apps.realtime.inbox import inbox
 from apps.realtime.probes import PROBES
@@ -74,8 +74,8 @@ async def hold(held: Held, receive: Receive) -> HttpResponseBase:
         return await runtime.pool.run(held.answer, message)
     except RequestAborted:
         raise
-    except Exception:
-        logger.exception("A held request failed")
+    except Exception as error:
+        logger.error("A held request failed: %r", error, exc_info=not is_outage(error))
         return unavailable()
 
 

@@ -1,6 +1,7 @@
 """Held requests: a view names what it waits for and returns, and a future waits in its place."""
 
 import asyncio
+import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,6 +12,8 @@ from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 
 from apps.realtime.inbox import Letter, Message, inbox
+
+logger = logging.getLogger(__name__)
 
 MAX_HELD = 20_000
 
@@ -95,7 +98,10 @@ def ask(key: str, letter: Letter, timeout_s: float) -> Message | None:
 
     async def exchange() -> Message | None:
         with waits.expect(key, timeout_s) as future:
-            await inbox.send(letter)
+            try:
+                await inbox.send(letter)
+            except Exception as error:  # It may have gone all the same, so it counts as lost.
+                logger.warning("Could not send on the channel layer: %r", error)
             return await future
 
     return async_to_sync(exchange)()

@@ -1,4 +1,4 @@
-"""How a command learns that a cluster is running on its home."""
+"""Keeps commands off a home's SQLite file while the home's data is in its cluster."""
 
 from pathlib import Path
 
@@ -11,17 +11,21 @@ def home_lock() -> FileLock:
 
 
 def note() -> Path:
-    """Holds the path of the file that exports the cluster's URLs."""
+    """Holds the path of the file that exports the cluster's URLs, until `play` takes over."""
     return settings.HOME / "cluster.path"
 
 
-def running_env() -> str | None:
-    """The note alone is not enough, since a cluster that was killed leaves it behind."""
+def objection_to(command: str) -> str:
+    """Or `backup` would copy an unused file, and call that a success."""
     if not note().exists():
-        return None
+        return ""
+    remedy = f"first run: . {note().read_text(encoding='utf-8')}"
     try:
         with home_lock():
-            note().unlink(missing_ok=True)
+            if command == "play":
+                note().unlink()
     except Timeout:
-        return note().read_text(encoding="utf-8")
-    return None
+        return f"A cluster is running on this home. To use its database, {remedy}"
+    if command == "backup":
+        return f"This home's data is in its cluster, which is stopped. Start it, and {remedy}"
+    return ""

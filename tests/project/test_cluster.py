@@ -61,6 +61,8 @@ def test_beside_a_cluster_a_command_without_its_database_is_refused(home):
     assert refused.returncode == 1
     assert ". /srv/pregao/env" in refused.stderr
     assert not (home.path / "pregao.sqlite3").exists()
+    assert "is stopped" in home.run("backup", check=False).stderr
+    home.play()
     home.run("backup")
 
 

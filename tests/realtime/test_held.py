@@ -4,7 +4,7 @@ import threading
 import httpx
 import pytest
 
-from apps.realtime.held import reply, waits
+from apps.realtime.held import ask, reply, waits
 from apps.realtime.inbox import inbox
 from apps.realtime.runtime import REQUEST_THREADS
 from tests.clients import ORIGIN, application, http_client
@@ -73,3 +73,15 @@ def test_status_tells_the_loop_lag(live):
     status = http_client().get("/api/status").json()
     assert status["loop_lag_ms"]["worst"] >= status["loop_lag_ms"]["last"] >= 0
     assert status["warm"]["matches"] is True
+
+
+def test_a_letter_that_went_despite_an_error_still_gets_its_reply(live, monkeypatch):
+    send = inbox.send
+
+    async def send_and_fail(*letters):
+        await send(*letters)
+        raise ConnectionError
+
+    monkeypatch.setattr(inbox, "send", send_and_fail)
+    answer = live.pool.submit(ask, "a", reply(inbox.name, "a", filled=True), 30).result()
+    assert answer["filled"] is True

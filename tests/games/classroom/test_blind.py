@@ -37,7 +37,9 @@ def true_history(symbol, name, level, *actions, kind=AssetKind.STOCK):
 
 
 @pytest.fixture
-def truth(live):
+def truth(live, monkeypatch):
+    # With a drawn seed, some amount of money would now and then equal a true price.
+    monkeypatch.setattr("apps.games.creation.secrets.randbits", lambda bits: 2012)
     histories = [
         true_history(
             "PETR4", "Petrobras", 733, Action(ActionKind.JCP, date(2012, 3, 9), Decimal(7))
