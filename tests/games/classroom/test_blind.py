@@ -6,6 +6,7 @@ from datetime import date, timedelta
 from decimal import Decimal
 from importlib import import_module
 from importlib.util import find_spec
+from random import Random
 
 import numpy as np
 import pytest
@@ -39,7 +40,7 @@ def true_history(symbol, name, level, *actions, kind=AssetKind.STOCK):
 @pytest.fixture
 def truth(live, monkeypatch):
     # With a drawn seed, some amount of money would now and then equal a true price.
-    monkeypatch.setattr("apps.games.creation.secrets.randbits", lambda bits: 2012)
+    monkeypatch.setattr("apps.games.creation.secrets.randbits", Random(2012).getrandbits)
     histories = [
         true_history(
             "PETR4", "Petrobras", 733, Action(ActionKind.JCP, date(2012, 3, 9), Decimal(7))
