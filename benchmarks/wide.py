@@ -7,7 +7,6 @@ includes starting Python; its baseline is `match list`, which does little else.
 """
 
 import asyncio
-import os
 import statistics
 from collections.abc import Iterator
 from typing import Any
@@ -22,7 +21,7 @@ from benchmarks.room import Room, period_of, serving
 from tests.routes import routes
 
 SIZES = {"Usual": (40, 252), "Large": (400, 2520)}
-SHOWN = 99 if os.environ.get("PREGAO_EVERY_ROUTE") else 2
+SHOWN = 2
 WAITS = ("next-day/",)
 FILES = (".xlsx", ".csv", ".zip")
 
@@ -87,9 +86,10 @@ def slowest(size: str, found: dict[str, float]) -> Iterator[Figure]:
 
 
 def commands(size: str, home: Any, match_id: int) -> Iterator[Figure]:
-    for name, *rest in (
+    lines: list[list[Any]] = [
         ["match list"],
         ["match verify", match_id],
         ["backup", home.path / f"{size}.sqlite3"],
-    ):
+    ]
+    for name, *rest in lines:
         yield Figure(f"{size}: `{name}`", seconds(lambda: home.run(*name.split(), *rest)), "s")  # noqa: B023
