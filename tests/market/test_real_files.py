@@ -5,9 +5,9 @@ from datetime import date
 from decimal import Decimal
 from functools import cache
 
+import exchange_calendars
 import numpy as np
 import pytest
-from bizdays import Calendar
 
 from apps.engine.history import ActionKind, AssetKind
 from apps.market.download.b3 import most_traded
@@ -55,8 +55,8 @@ def ends(row):
 
 
 @cache
-def b3_calendar():
-    return Calendar.load("B3")
+def b3_sessions():
+    return set(exchange_calendars.get_calendar("BVMF", "2001-01-01", "2026-12-31").sessions.date)
 
 
 @pytest.mark.parametrize("row", expected(has_bars))
@@ -77,10 +77,10 @@ def test_bars_are_read_as_printed_and_stored_less_the_closed_days(row):
     assert piece.bars[[0, -1], CLOSE] == pytest.approx(ends(row))
 
     import_batch("m", batch, Options())
-    history, calendar = stored(symbol), b3_calendar()
+    history = stored(symbol)
     printed = {day for day in piece.days.tolist() if day.year > 2000}
     kept = {day for day in history.days.tolist() if day.year > 2000}
-    assert kept == {day for day in printed if calendar.isbizday(day)}
+    assert kept == printed & b3_sessions()
     if not any(part in row["path"] for part in CHANGED):
         assert history.close[[0, -1]] / 1e6 == pytest.approx(ends(row), rel=1e-6, abs=1e-6)
 
