@@ -6,6 +6,7 @@ nginx, two web processes, two workers, PostgreSQL and Redis, for a minute each.
 of them."""
 
 import asyncio
+import gc
 import os
 import random
 import re
@@ -83,6 +84,8 @@ async def measure(way: str, home: Any, period: dict, pids: dict[str, list[int]])
     ours = [pid for name in pids.keys() - {"postgres", "redis", "proxy"} for pid in pids[name]]
     cpu_before = {name: cpu_s(each) for name, each in pids.items()}
     days_before, tally.frames = await days_played(rooms), 0
+    gc.collect()
+    gc.freeze()  # The generator's own pauses would count as the server's.
     began = due = time.perf_counter()
     memory: list[float] = []
     async with asyncio.TaskGroup() as orders:

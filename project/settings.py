@@ -114,13 +114,12 @@ DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
 
 CHANNEL_LAYERS = {
     "default": {
-        "BACKEND": "channels.layers.InMemoryChannelLayer",
-        # By default it silently drops the 101st message, and forgets groups after a day.
-        "CONFIG": {"capacity": 1_000_000, "group_expiry": 10**9},
+        "BACKEND": "apps.realtime.memory_layer.MemoryLayer",
+        "CONFIG": {"capacity": 1_000_000},  # By default it drops the 101st message.
     }
     if EMBEDDED
     else {
-        "BACKEND": "apps.realtime.layer.RedisLayer",
+        "BACKEND": "apps.realtime.redis_layer.RedisLayer",
         "CONFIG": {"address": REDIS_URL, "prefix": REDIS_PREFIX},
     }
 }

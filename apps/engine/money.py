@@ -4,6 +4,7 @@ from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 
 PRICE_SCALE = 1_000_000
 MICROS_PER_CENT = PRICE_SCALE // 100
+CENT, MICRO = Decimal("0.01"), Decimal("0.000001")
 
 
 def truncate(value: Decimal, places: int) -> Decimal:
@@ -20,7 +21,7 @@ def to_cents(reais: Decimal) -> int:
 
 
 def to_reais(cents: int) -> Decimal:
-    return Decimal(cents).scaleb(-2)
+    return CENT * cents
 
 
 def to_micros(price: Decimal) -> int:
@@ -30,7 +31,7 @@ def to_micros(price: Decimal) -> int:
 def to_price(micros: int) -> Decimal:
     """Two decimal places, or as many more as the price has."""
     cents, rest = divmod(micros, MICROS_PER_CENT)
-    return Decimal(micros).scaleb(-6).normalize() if rest else to_reais(cents)
+    return (MICRO * micros).normalize() if rest else CENT * cents
 
 
 def purchase_cents(quantity: int, price_micros: int) -> int:

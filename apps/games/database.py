@@ -81,10 +81,13 @@ def insert(
     if not rows:
         return
     with connection.cursor() as cursor:
-        if connection.vendor == "postgresql" and len(rows) > FEW_ROWS:
-            cursor.execute(
-                _insert_sql(model, columns, unique), [msgspec.json.encode(rows).decode()]
-            )
+        if len(rows) <= FEW_ROWS:
+            few = list(chain.from_iterable(rows))
+            cursor.execute(_insert_sql(model, columns, unique, len(rows)), few)
+            return
+        if connection.vendor == "postgresql":
+            array = msgspec.json.encode(rows).decode()
+            cursor.execute(_insert_sql(model, columns, unique), [array])
             return
         # Each statement gives up the interpreter and queues for it again, while all writers wait.
         done = 0

@@ -1,11 +1,10 @@
 """Who leads: by time-weighted return, unless the match keeps another score."""
 
 from collections.abc import Iterable
-from decimal import Decimal
 
 import numpy as np
 
-from apps.engine.money import to_reais
+from apps.engine.money import MICRO, to_reais
 from apps.games import shapes
 from apps.games.classroom.options import Room, Winning
 from apps.games.models import Match, Seat
@@ -16,6 +15,7 @@ LEADERS = 50
 class Ranking:
     def __init__(self, match: Match, seats: Iterable[Seat]) -> None:
         self.seats = {seat.portfolio: seat for seat in seats if not seat.removed}
+        self.standings: dict[int, shapes.Standing | None] = {}
         growths = np.frombuffer(match.growths)
         self.worths = np.frombuffer(match.worths, np.int64).tolist()
         self.growths = growths.tolist()
@@ -36,10 +36,15 @@ class Ranking:
         return len(self.ranks)
 
     def of(self, portfolio: int) -> shapes.Standing | None:
+        if portfolio not in self.standings:  # A frame asks for a leader's twice.
+            self.standings[portfolio] = self._standing(portfolio)
+        return self.standings[portfolio]
+
+    def _standing(self, portfolio: int) -> shapes.Standing | None:
         if (seat := self.seats.get(portfolio)) is None:
             return None
         worth = to_reais(self.worths[portfolio])
-        gain = Decimal(round((self.growths[portfolio] - 1) * 1e6)).scaleb(-6)
+        gain = MICRO * round((self.growths[portfolio] - 1) * 1e6)
         rank, name = self.ranks[portfolio], seat.team or seat.nickname
         score = self.scores[portfolio] if self.scores else None
         return shapes.Standing(rank, portfolio, name, worth, gain, seat.late, seat.bot, score)

@@ -93,7 +93,7 @@ class NewBars(msgspec.Struct):
     factor: float  # A split came: multiply older prices by it, and divide older volumes.
 
 
-class Order(msgspec.Struct):
+class Order(msgspec.Struct, gc=False):
     id: int
     symbol: str
     side: str
@@ -132,7 +132,7 @@ class Preview(msgspec.Struct):
     free_cash_after: Decimal
 
 
-class Position(msgspec.Struct):
+class Position(msgspec.Struct, gc=False):
     symbol: str
     quantity: int
     cost: Decimal
@@ -142,7 +142,7 @@ class Position(msgspec.Struct):
     gain: Decimal
 
 
-class Portfolio(msgspec.Struct):
+class Portfolio(msgspec.Struct, gc=False):
     cash: Decimal  # Reserved cash included.
     reserved: Decimal
     free_cash: Decimal
@@ -156,7 +156,7 @@ class Portfolio(msgspec.Struct):
     positions: list[Position]  # A short one has a negative quantity, cost and value.
 
 
-class Entry(msgspec.Struct):
+class Entry(msgspec.Struct, gc=False):
     id: int
     date: datetime.date
     kind: str
@@ -167,7 +167,7 @@ class Entry(msgspec.Struct):
     order: int | None
 
 
-class Notice(msgspec.Struct):
+class Notice(msgspec.Struct, gc=False):
     id: int
     date: datetime.date
     code: str
@@ -175,7 +175,7 @@ class Notice(msgspec.Struct):
     text: dict[str, str]  # By language: one frame serves tabs in both.
 
 
-class Standing(msgspec.Struct, rename={"gain": "return"}):
+class Standing(msgspec.Struct, rename={"gain": "return"}, gc=False):
     rank: int | None  # Equals share one. None: left unranked.
     portfolio: int
     nickname: str  # A team's name, for a team.
@@ -186,7 +186,7 @@ class Standing(msgspec.Struct, rename={"gain": "return"}):
     score: float | None = None  # A risk-adjusted return, or the part of the goal (1 if reached).
 
 
-class Mine(msgspec.Struct, omit_defaults=True):
+class Mine(msgspec.Struct, omit_defaults=True, gc=False):
     """A seat's own part. A frame has the rest only when it changed, and rows replace by id."""
 
     standing: Standing | None

@@ -14,6 +14,7 @@ from twisted.internet import defer, reactor
 
 from apps.realtime.application import Application
 from apps.realtime.bodies import LimitedRequest
+from apps.realtime.eager import EagerSocket
 from apps.realtime.held import waits
 from apps.realtime.pacing import spread_over
 from apps.realtime.runtime import runtime
@@ -54,6 +55,7 @@ class WebServer(Server):
             return protocol
 
         self.http_factory.buildProtocol = build_limited
+        self.ws_factory.protocol = EagerSocket
         self.booting = asyncio.ensure_future(self.boot())
 
     async def boot(self) -> None:
