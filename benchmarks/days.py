@@ -9,7 +9,7 @@ from collections.abc import Iterator
 
 from apps.accounts import hosts
 from apps.engine.commands import Invest, PlaceOrders
-from apps.engine.records import OrderType, Side, Ticket
+from apps.engine.records import Changes, OrderType, Side, Ticket
 from apps.games.api.serializers import NewMatch
 from apps.games.hooks import DayHook
 from apps.games.simulation import SeatPlayers, play_through
@@ -24,12 +24,11 @@ from benchmarks.room import period_of
 
 DAYS, FILLS_A_DAY = 2500, 10
 LOCKED = ("cdb-cdi-3y", "cdb-prefixed-3y", "cdb-ipca-3y", "lca-cdi-2y", "poupanca")
-closed_at: list[float] = []
+committed_at: dict[int, float] = {}  # By day.
 
 
 class Traders(DayHook):
     def on_start(self) -> None:
-        self.match.after_commit(lambda: closed_at.append(time.perf_counter()))
         for number in self.match.game.portfolios:
             held = [Ticket(self.symbol(number, each), Side.BUY, 200) for each in range(10)]
             resting = [
@@ -51,8 +50,10 @@ class Traders(DayHook):
             symbol = self.symbol(number, lap % 10)
             side = Side.SELL if game.held(game.portfolios[number], symbol) > 200 else Side.BUY
             self.match.apply(PlaceOrders(number, [Ticket(symbol, side, 10)]))
-        if closed_at:
-            closed_at.append(time.perf_counter())
+
+    def before_commit(self, changes: Changes) -> None:
+        day = self.match.game.day
+        self.match.after_commit(lambda: committed_at.update({day: time.perf_counter()}))
 
     def symbol(self, portfolio: int, slot: int) -> str:
         assets = self.match.game.market.assets
@@ -60,19 +61,22 @@ class Traders(DayHook):
 
 
 def days_per_second(market: Market, players: int) -> tuple[float, float]:
-    """Over the whole match, and its last fifth against its first."""
+    """Over the whole match, and the cost of a day in its second half against its first."""
     fields = {"name": "Benchmark", "cash": "1000000", "monthly_contribution": "1000"}
     match = NewMatch(data=fields | period_of(market)).create_for(hosts.find_or_create(hosts.OWNER))
     presence.add(match.topic, [f"mine:{number}" for number in range(min(players, 100))])
     runtime.pool.submit(inbox.join, match.topic).result()
-    closed_at.clear()
+    committed_at.clear()
     play_through(match, [SeatPlayers(players)], [Traders])
-    seconds = time.perf_counter() - closed_at[0]
     match.refresh_from_db()
     assert match.end_reason == "completed"
-    fifth = len(closed_at) // 5
-    ageing = (closed_at[-1] - closed_at[-1 - fifth]) / (closed_at[fifth] - closed_at[0])
-    return (len(closed_at) - 1) / seconds, ageing
+    first, last = min(committed_at), max(committed_at)
+    middle = min(committed_at, key=lambda day: abs(2 * day - first - last))
+    return speed(first, last), speed(first, middle) / speed(middle, last)
+
+
+def speed(first: int, last: int) -> float:
+    return (last - first) / (committed_at[last] - committed_at[first])
 
 
 def run() -> Iterator[Figure]:
@@ -87,6 +91,6 @@ def run() -> Iterator[Figure]:
     yield Figure("backtrader, one portfolio rebalanced monthly", theirs, "days/s")
     yield Figure("100 players × 100 assets", ours, "days/s", at_least=1000)
     yield Figure("That match, against backtrader", ours / theirs, "×", at_least=3)
-    yield Figure("A day's cost in years 9 and 10, against years 1 and 2", ageing, "×")
+    yield Figure("A day's cost in the last five years, against the first five", ageing, "×")
     yield Figure("One match of 5,000 seats", crowded, "days/s", at_least=100)
     yield Figure("The same with no dividends", without_dividends, "days/s")

@@ -13,6 +13,10 @@ class LimitedRequest(WebRequest):
     is_refused = False
     received = 0
 
+    def __init__(self, *args: Any) -> None:
+        # Or Twisted parses each upload on the event loop, and nobody reads the result.
+        super().__init__(*args, parsePOSTFormSubmission=False)
+
     def gotLength(self, length: int | None) -> None:
         kind = (self.getHeader(b"content-type") or b"").lower()
         self.limit = MAX_UPLOAD_BYTES if kind.startswith(UPLOADS) else MAX_OTHER_BYTES

@@ -7,13 +7,16 @@ Django. Streamed responses are not supported.
 import asyncio
 import logging
 from collections.abc import Awaitable, Callable
+from functools import lru_cache
 from typing import IO, Any
 
 from django.core import signals
 from django.core.exceptions import RequestAborted
 from django.core.handlers.asgi import ASGIHandler
 from django.db import close_old_connections
+from django.http import HttpRequest
 from django.http.response import HttpResponseBase
+from django.urls import ResolverMatch, URLResolver, get_resolver
 
 from apps.realtime.health import database, is_outage, unavailable
 from apps.realtime.held import MAX_HELD, Held, waits
@@ -56,6 +59,18 @@ class PooledHandler(ASGIHandler):
         assert response is not None
         response.close()
         return response
+
+    def resolve_request(self, request: HttpRequest) -> ResolverMatch:
+        request.resolver_match = resolved(get_resolver(), request.path_info)
+        return request.resolver_match
+
+
+@lru_cache(maxsize=1024)
+def resolved(resolver: URLResolver, path: str) -> ResolverMatch:
+    """Django tries each pattern in turn, and lists those that failed."""
+    match = resolver.resolve(path)
+    match.tried = []
+    return match
 
 
 async def hold(held: Held, receive: Receive) -> HttpResponseBase:

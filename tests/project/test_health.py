@@ -37,3 +37,12 @@ def test_a_large_archive_reaches_its_view(home):
     client, kind = http_client(token, home.url), {"Content-Type": "application/zip"}
     response = client.post("/api/v1/archives/", content=bytes(11_000_000), headers=kind)
     assert response.status_code == 400
+
+
+def test_only_django_parses_a_form_with_files(home):
+    token = home.token()
+    home.play()
+    client, kind = http_client(token, home.url), {"Content-Type": "multipart/form-data"}
+    response = client.post("/api/v1/matches/", content=b"no boundary", headers=kind)
+    assert response.status_code in (400, 415)
+    assert response.json()["detail"]  # Twisted's own refusal has no body.
