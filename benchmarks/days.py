@@ -91,6 +91,8 @@ def run() -> Iterator[Figure]:
     yield Figure("backtrader, one portfolio rebalanced monthly", theirs, "days/s")
     yield Figure("100 players × 100 assets", ours, "days/s", at_least=1000)
     yield Figure("That match, against backtrader", ours / theirs, "×", at_least=3)
-    yield Figure("A day's cost in the last five years, against the first five", ageing, "×")
+    yield Figure(
+        "A day's cost in the last five years and the end, against the first five", ageing, "×"
+    )
     yield Figure("One match of 5,000 seats", crowded, "days/s", at_least=100)
     yield Figure("The same with no dividends", without_dividends, "days/s")

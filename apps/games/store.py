@@ -18,6 +18,7 @@ ENTRY_FIELDS = records.Entry.__struct_fields__
 # psycopg would store an enum's name, and a date takes SQLite's adapter a quarter of a row's time.
 _OTHER_FIELDS = tuple(each for each in ENTRY_FIELDS if each not in ("date", "kind"))
 _other_values, _iso = attrgetter(*_OTHER_FIELDS), lru_cache(maxsize=1024)(date.isoformat)
+_as_indexed = attrgetter("portfolio")  # Rows in the order of their index go in faster.
 _encode = msgspec.json.Encoder().encode
 
 
@@ -46,7 +47,7 @@ def save(match_id: int, game: Game, changes: records.Changes) -> None:
         ("match_id", "date", "kind", *_OTHER_FIELDS),
         [
             (match_id, _iso(each.date), each.kind._value_, *_other_values(each))
-            for each in changes.entries
+            for each in sorted(changes.entries, key=_as_indexed)
         ],
     )
     insert(
@@ -54,7 +55,7 @@ def save(match_id: int, game: Game, changes: records.Changes) -> None:
         ("match_id", "portfolio", "number", "code", "state"),
         [
             (match_id, each.portfolio, each.number, each.code, to_json(each))
-            for each in changes.notices
+            for each in sorted(changes.notices, key=_as_indexed)
         ],
     )
     insert(
