@@ -19,7 +19,4 @@ def main() -> None:
         sys.exit(f"The database cannot be opened: {error}")
     gc.freeze()
     gc.enable()
-    if sys.version_info < (3, 14, 5):
-        # Their collector stops every thread as it begins a pass over the heap: a third as often.
-        gc.set_threshold(2000, 1000)
     execute_from_command_line()

@@ -6,8 +6,10 @@ fills `%(close)s` as a price, and `date` or `due_date` fills its own name as a d
 
 from collections.abc import Mapping
 from datetime import date
+from functools import lru_cache
 from typing import Any
 
+import msgspec
 from django.conf import settings
 from django.utils import translation
 from django.utils.translation import gettext
@@ -162,7 +164,12 @@ def notice(code: str, facts: Mapping[str, Any]) -> str:
 
 
 def notice_in_every_language(code: str, facts: Mapping[str, Any]) -> dict[str, str]:
-    texts = {}
+    return _in_every_language(code, msgspec.json.encode(facts))
+
+
+@lru_cache(maxsize=4096)  # All who hold as many shares get the same notice.
+def _in_every_language(code: str, facts_json: bytes) -> dict[str, str]:
+    texts, facts = {}, msgspec.json.decode(facts_json)
     for language, _name in settings.LANGUAGES:
         with translation.override(language):
             texts[language] = notice(code, facts)

@@ -15,6 +15,7 @@ from channels.layers import get_channel_layer
 from django.conf import settings
 from django.db import connection
 
+from apps.realtime.garbage import tame_the_collector
 from apps.realtime.health import database
 from apps.realtime.held import waits
 from apps.realtime.hub import hub
@@ -86,7 +87,7 @@ class Runtime:
             await inbox.open()
             await hub.open()
             jobs = (inbox.read(), inbox.beat(), hub.keep_house(), hub.keep_alive(), lag.probe())
-            self.tasks = [asyncio.create_task(job) for job in jobs]
+            self.tasks = [asyncio.create_task(job) for job in (*jobs, tame_the_collector())]
             if self.roles:  # Not in a command that only borrows the loop.
                 serve_metrics()
             QUEUE_DEPTH.labels("requests").set_function(lambda: self.pool.waiting)
