@@ -14,6 +14,7 @@ import msgspec
 
 from apps.engine.records import Changes, Order
 from apps.flows import orchestrator, rows, triggers
+from apps.flows.bots.hook import Bots
 from apps.flows.bots.options import BotOptions
 from apps.flows.bots.patience import Patience, tell_benched
 from apps.flows.models import Flow, Run
@@ -94,9 +95,7 @@ class MatchEvents(DayHook):
                 "command", "subflow"
             )
             if trades and (seat := self._seat_of(flow)):
-                if not seat.bot:
-                    seat.bot = True
-                    self.match.save_seat(seat)
+                self.match.hook(Bots).mark(seat)
                 if (flow.pk, flow.version) not in self.benched:
                     self.traders.append(flow)
         self.awaited = {flow.pk: None for flow in self.traders}

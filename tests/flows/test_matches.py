@@ -39,6 +39,15 @@ def test_a_webhook_places_an_order_once(game):
     assert saved.stranger.get(saved.path).status_code == 405
 
 
+def test_a_seat_is_marked_once_a_webhook_trades_for_it(game):
+    _, player = game
+    saved = SavedFlow(player.client, BUY)
+    selected(player.client, "SELECT 1")
+    assert not player.rows("ranking/")[0]["bot"]
+    saved.output()
+    assert player.rows("ranking/")[0]["bot"]
+
+
 def test_a_fetched_link_does_not_trade_through_a_subflow(game):
     _, player = game
 

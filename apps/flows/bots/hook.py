@@ -48,11 +48,15 @@ class Bots(DayHook):
             self.match.write(replaced.delete)
         self.bots.append(bot := Seated(self.match, row))
         bot.set_status(Bot.Status.ACTIVE)
-        if not row.seat.bot:
-            row.seat.bot = True
-            self.match.save_seat(row.seat)
+        self.mark(row.seat)
         self.resume()
         return bot
+
+    def mark(self, seat: Seat) -> None:
+        """For good: the ranking says that a program has played it."""
+        if not seat.bot:
+            seat.bot = True
+            self.match.save_seat(seat)
 
     def resume(self) -> None:
         """Whoever has not had today's turn has it now."""

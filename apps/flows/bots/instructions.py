@@ -93,6 +93,15 @@ class StopBot(Instruction):
         return shown(bot)
 
 
+class MarkAsBot(Instruction):
+    seat: int
+
+    def run(self, match: RunningMatch) -> None:
+        require_allowed(match)
+        match.require_started()
+        match.hook(Bots).mark(seat_of(match, self.seat))
+
+
 class AwaitDay(Instruction):
     seat: int
     done: int | None  # The day that it has finished with. None enrols it.

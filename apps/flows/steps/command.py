@@ -12,6 +12,7 @@ from rest_framework.exceptions import ValidationError
 from apps.accounts.api import Problem, in_one_line
 from apps.engine.money import to_cents
 from apps.flows import checks
+from apps.flows.bots.instructions import MarkAsBot
 from apps.flows.bots.options import BotOptions
 from apps.flows.checks import Field
 from apps.flows.steps.kinds import Call, Refused, attempts, kind
@@ -120,6 +121,8 @@ def command(call: Call) -> Any:
     viewer, chosen = call.viewer(), COMMANDS[call.fields["command"]]
     try:
         instruction = chosen.instruction(viewer, call.fields["with"])
+        if viewer.seat and not viewer.seat.bot:
+            dispatch.call(viewer.match, MarkAsBot(viewer.seat.pk), timeout_s=call.fields["timeout"])
         reply = dispatch.call(
             viewer.match,
             instruction,
