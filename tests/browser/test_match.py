@@ -67,6 +67,11 @@ def test_a_player_is_present_while_any_of_their_tabs_is_open(site, browsers, hos
     other.close()
     expect(here).to_contain_text(["Ipê"])
     expect(here).to_have_count(1)
+    gone = host_page.locator("#roster li").filter(has_text="Tucano")
+    expect(gone).to_be_hidden()
+    look(host_page, "lobby-after-leaving")
+    host_page.get_by_label("Show who is away").check()
+    expect(gone).to_be_visible()
     second.close()
     expect(here).to_have_count(0)
 
