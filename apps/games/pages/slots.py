@@ -15,21 +15,15 @@ from apps.games.models import Match
 type Place = Literal[
     "head",  # Of every page of a match.
     "banner",  # Under the bar with the date, on every page of a match.
-    "page",  # The end of every page of a match.
-    "tape",  # The bar with the date.
-    "controls",  # The host's buttons on that bar.
     "chart_tools",
     "ticket",  # Inside the ticket's form, under "More options".
     "panel",  # A tab under the chart, which needs a label.
     "lobby",  # Its side column. The lobby stays open after the start.
     "invite",  # For hosts: inside the invite's card.
     "console",  # For hosts: the lobby's main column.
-    "roster_row",  # Inside each row of the lobby's list. It has `seat`.
     "results",
     "seat",
-    "join",  # Inside the form. The viewer is a stranger.
-    "home",  # This one and the next have no viewer.
-    "new_match",
+    "home",  # It has no viewer.
 ]
 
 
