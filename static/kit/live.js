@@ -31,7 +31,8 @@ export class Live extends Emitter {
     super();
     this.url = `${location.origin.replace("http", "ws")}${path}`;
     this.load = load;
-    this.#connect();
+    // Once every script of the page has run: one that loads slowly would miss the first snapshot.
+    document.addEventListener("DOMContentLoaded", () => this.#connect());
     addEventListener("online", () => this.#hurry());
     document.addEventListener("visibilitychange", () => this.#hurry());
   }

@@ -11,6 +11,8 @@ from tests.browser.matches import Table, send_order, wait_until_live
 STATE = "import('/static/games/match.js').then(({match}) => match.state)"
 NO_STORAGE = """for (const name of ["localStorage", "sessionStorage"])
     Object.defineProperty(window, name, {get() { throw new DOMException("", "SecurityError") }})"""
+COUNT_SOCKETS = """window.socketsOpened = 0;
+    window.WebSocket = class extends WebSocket { number = ++window.socketsOpened }"""
 
 
 @pytest.fixture
@@ -192,6 +194,19 @@ def test_the_chart_and_the_basket_work_where_storage_is_denied(table):
     page.locator("#quantity").fill("100")
     page.locator("#to-basket").click()
     expect(page.locator("#basket [data-drop]")).to_have_count(1)
+
+
+def test_the_socket_waits_for_a_slow_script_that_listens_to_it(table):
+    page, held = table.join("Ipê"), []
+    page.add_init_script(COUNT_SOCKETS)
+    page.route("**/charts/in-match.js*", lambda route: held.append(route))
+    with page.expect_request("**/charts/in-match.js*"):
+        page.reload(wait_until="commit")
+    page.evaluate(STATE)
+    assert page.evaluate("socketsOpened") == 0
+    with page.expect_response("**/drawings/"):
+        held[0].continue_()
+    assert page.evaluate("socketsOpened") == 1
 
 
 def test_marks_that_cannot_be_read_are_no_script_error(table, browsers):
