@@ -54,6 +54,7 @@ class RunningMatch:
         self._log: list[tuple[Any, str]] = []
         self._writes: list[Callable[[], object]] = []
         self._announcements: list[Callable[[], object]] = []
+        self._expulsions: list[Callable[[], object]] = []
         self._errands: deque[Callable[[], object]] = deque()
         self._wake = wake or threading.Event()
         self.hooks: list[DayHook] = []
@@ -92,6 +93,10 @@ class RunningMatch:
     def after_commit(self, job: Callable[[], object]) -> None:
         """Runs it once the next commit has held. Its failure is only logged."""
         self._announcements.append(job)
+
+    def before_replies(self, job: Callable[[], object]) -> None:
+        """As `after_commit`, for closing sockets: one opened on hearing the reply must stay."""
+        self._expulsions.append(job)
 
     def soon(self, job: Callable[[], object]) -> None:
         """From any thread of this process: wakes the match's thread, which runs it."""
@@ -165,7 +170,7 @@ class RunningMatch:
     @property
     def needs_commit(self) -> bool:
         lease_is_old = time.time() > self.row.lease_expires - leases.LEASE_S + leases.RENEW_S
-        work = self.changed or self._log or self._writes or self._announcements
+        work = self.changed or self._log or self._writes or self._announcements or self._expulsions
         return bool(work or lease_is_old or self._frame_is_due())
 
     def commit(self, then: Callable[[], object] = lambda: None) -> None:
@@ -187,8 +192,10 @@ class RunningMatch:
             store.save_log(row.pk, self._log)
             for job in self._writes:
                 job()
+        expulsions, self._expulsions = self._expulsions, []
         announcements, self._announcements = self._announcements, []
         self._log, self._writes, self.changed = [], [], False
+        self._announce(expulsions)
         then()
         self.framer.note(changes, row.topic)
         if framing:
@@ -199,11 +206,14 @@ class RunningMatch:
             announcements.insert(
                 0, lambda: self.framer.tell_owners(self.scene, self.seats, changes)
             )
-        for job in announcements:
+        self._announce(announcements)
+
+    def _announce(self, jobs: list[Callable[[], object]]) -> None:
+        for job in jobs:
             try:
                 job()
             except Exception:
-                logger.exception("Match %s could not announce a commit", row.pk)
+                logger.exception("Match %s could not announce a commit", self.row.pk)
 
     @property
     def frame_at(self) -> float:

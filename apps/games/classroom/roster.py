@@ -29,7 +29,7 @@ def seat_in(match: RunningMatch, seat_id: int) -> Seat:
 
 
 def disconnect(match: RunningMatch, seat: Seat) -> None:
-    match.after_commit(lambda: expel(match.row.topic, f"seat:{seat.pk}"))
+    match.before_replies(lambda: expel(match.row.topic, f"seat:{seat.pk}"))
 
 
 @day_hook
@@ -85,7 +85,7 @@ class ReissueSeat(Instruction):
 class ReplaceAudienceLink(Instruction):
     def run(self, match: RunningMatch) -> int:
         match.set_options(audience := Audience(Audience.of(match.row).links + 1))
-        match.after_commit(lambda: expel(match.row.topic, "visitor"))
+        match.before_replies(lambda: expel(match.row.topic, "visitor"))
         return audience.links
 
 
@@ -139,7 +139,7 @@ def spare_portfolio(match: RunningMatch) -> int:
 def move(match: RunningMatch, seat: Seat, team: str, portfolio: int, *, late: bool) -> None:
     if portfolio != seat.portfolio:  # Its sockets would go on hearing the old one.
         moved = Event(match.row.topic, "moved")
-        match.after_commit(lambda: notify(moved, {}, to=f"seat:{seat.pk}"))
+        match.before_replies(lambda: notify(moved, {}, to=f"seat:{seat.pk}"))
         disconnect(match, seat)
     seat.team, seat.portfolio, seat.late = team, portfolio, late
     match.save_seat(seat)

@@ -8,6 +8,7 @@ from apps.accounts import hosts
 from apps.accounts.models import Token
 from apps.games.classroom import talk
 from apps.games.verify import verify
+from apps.realtime.inbox import inbox
 from tests.clients import SocketClosed, http_client
 from tests.flows.studio import SavedFlow, script
 from tests.games.table import Member, Table, history, ok, small_market, started
@@ -61,6 +62,19 @@ def test_renaming_removing_and_reissuing(host_api):
     assert other.send("GET").status_code == 401
     assert [each["nickname"] for each in table.rows("ranking/")] == ["Kinder"]
     assert code_of(Table(host_api).send("DELETE", path)) == "no_such_seat"
+
+
+def test_old_sockets_are_cut_off_before_the_reply_so_that_a_new_one_stays(host_api, monkeypatch):
+    table, player = started(host_api, FLAT)
+    posted, post = [], inbox.post
+
+    def noting(letters):
+        posted.extend(letter.message["type"] for letter in letters)
+        post(letters)
+
+    monkeypatch.setattr(inbox, "post", noting)
+    table.post(f"seats/{player.seat['id']}/link/")
+    assert [each for each in posted if each != "frame"] == ["expel", "reply"]
 
 
 def test_a_locked_room_and_unranked_latecomers(host_api):
