@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.matches import Table
+from tests.browser.matches import Table, wait_for_page
 from tests.browser.pages import assert_accessible, screenshots
 
 ONE_STANDARD = """() => ({
@@ -42,9 +42,10 @@ def test_every_page_of_a_match_on_a_students_phone(site, browsers):
     phone = table.join("Maria Eduarda de Albuquerque", phone=True, language="pt-BR")
     table.host("start")
     table.host("step", days=30)
-    phone.goto(table.path)
+    wait_for_page(phone, "trade")
     playing = menu(phone)
     found = faults(phone, ["/", *playing], "student")
+    phone.goto("/")  # A page of the match would leave by itself, in the middle of the next visit.
     table.host("stop")
     phone.goto(table.path)
     ended = [each for each in menu(phone) if each not in playing or "results" in each]

@@ -6,7 +6,7 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.matches import Table
+from tests.browser.matches import Table, wait_for_page
 from tests.browser.pages import assert_accessible, screenshots
 from tests.clients import http_client
 from tests.games.table import Member, Player
@@ -57,6 +57,7 @@ def test_a_student_follows_the_match_and_reads_the_debrief_on_a_phone(site, brow
     token = next(each["value"] for each in phone.context.cookies() if "seat_" in each["name"])
     ana = Player(http_client(token, site.url), table.match["id"])
     play_half_a_year(site, table, [ana, scripted(site, table, "Bruno")])
+    wait_for_page(phone, "trade")
 
     phone.goto(f"{table.path}performance/")
     check(phone, "performance")
