@@ -31,7 +31,7 @@ def to_micros(price: Decimal) -> int:
 def to_price(micros: int) -> Decimal:
     """Two decimal places, or as many more as the price has."""
     cents, rest = divmod(micros, MICROS_PER_CENT)
-    return (MICRO * micros).normalize() if rest else CENT * cents
+    return (MICRO * micros).normalize() if rest else to_reais(cents)
 
 
 def purchase_cents(quantity: int, price_micros: int) -> int:
