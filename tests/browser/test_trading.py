@@ -202,6 +202,7 @@ def test_the_socket_waits_for_a_slow_script_that_listens_to_it(table):
     page.route("**/charts/in-match.js*", lambda route: held.append(route))
     with page.expect_request("**/charts/in-match.js*"):
         page.reload(wait_until="commit")
+    page.locator("#match-state").wait_for(state="attached")
     page.evaluate(STATE)
     assert page.evaluate("socketsOpened") == 0
     with page.expect_response("**/drawings/"):
