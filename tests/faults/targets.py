@@ -1,7 +1,8 @@
 """The two ways to run, as sets of processes to hurt."""
 
 import signal
-from contextlib import contextmanager, suppress
+import socket
+from contextlib import ExitStack, contextmanager, suppress
 
 import psutil
 import psycopg
@@ -31,6 +32,16 @@ def kill(process):
     for child in family[:-1]:  # Orphans linger where nothing reaps them, but hold nothing.
         with suppress(psutil.Error):
             child.wait(0)
+
+
+def first_of_free_ports(count):
+    """In a row, and below those that outgoing connections take at any moment."""
+    for first in range(20_000, 30_000, count):
+        with suppress(OSError), ExitStack() as taken:
+            for port in range(first, first + count):
+                taken.enter_context(socket.create_server(("127.0.0.1", port)))
+            return first
+    raise OSError(f"No {count} ports in a row are free")
 
 
 def lease(site, table):

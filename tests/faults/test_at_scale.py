@@ -138,7 +138,7 @@ def test_presence_is_right_across_web_processes(site, table):
 
 def test_one_command_starts_all_of_it_and_a_match_runs_through_it(servers_installed):
     with open_folder() as folder, Home(folder / "home") as home:
-        port, metrics_port = free_port(), free_port()
+        port, metrics_port = free_port(), targets.first_of_free_ports(4)
         where = ["--folder", folder / "cluster", "--port", port, "--metrics-port", metrics_port]
         cluster = home.start("cluster", *where, "--workers", 1, "--web", 1)
         try:
