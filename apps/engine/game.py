@@ -138,9 +138,19 @@ class Game:
         portfolio.cash_cents += amount_cents
         self.touch_balances(portfolio)
         self.counters.entries += 1
-        about = (kind, amount_cents, symbol, quantity, price_micros, order, spread_cents)
         self.changes.entries.append(
-            Entry(self.counters.entries, portfolio.number, self.today, *about)
+            Entry(
+                self.counters.entries,
+                portfolio.number,
+                self.today,
+                kind,
+                amount_cents,
+                symbol,
+                quantity,
+                price_micros,
+                order,
+                spread_cents,
+            )
         )
 
     def charge(self, portfolio: Portfolio, kind: EntryKind, cents: int, symbol: str = "") -> None:

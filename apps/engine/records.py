@@ -250,7 +250,7 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     spread_cents: int = 0  # The part of a trade's amount that spread and impact took.
 
 
-class Notice(msgspec.Struct, frozen=True, gc=False):
+class Notice(msgspec.Struct, frozen=True, array_like=True, gc=False):
     """Something that happened to a portfolio without its asking."""
 
     number: int

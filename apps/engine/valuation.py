@@ -37,13 +37,14 @@ class Valuation:
         self.stale[portfolio.number] = portfolio
 
     def where(self, found: NDArray[np.bool_]) -> list[Portfolio]:
-        """Its first axis is the rows."""
         return [self.portfolios[row] for row in found.nonzero()[0].tolist()]
 
     def holders(self, symbol: str) -> list[Portfolio]:
         if self.stale:
             self._refresh()
-        return self.where((self.columns == self.market.column[symbol]) & (self.quantities != 0))
+        slots = np.flatnonzero(self.columns == self.market.column[symbol])
+        rows = slots[self.quantities.take(slots) != 0] // self.columns.shape[1]
+        return [self.portfolios[row] for row in rows.tolist()]
 
     def worths(self, day: int, closes: Integers) -> Integers:
         return self._worths(day, closes, slice(len(self.rows)))
@@ -66,8 +67,10 @@ class Valuation:
             self._refresh()
         if self.stale_balances:
             self._refresh_balances()
-        prices = closes[self.columns[rows]]
-        worths = self.cash[rows] + (self.quantities[rows] * prices // MICROS_PER_CENT).sum(axis=1)
+        values = closes.take(self.columns[rows])
+        values *= self.quantities[rows]
+        values //= MICROS_PER_CENT
+        worths = self.cash[rows] + np.einsum("ij->i", values)  # `sum` is slow on short rows.
         if self.savers:
             worths += self._mark(day)[rows]
         return worths

@@ -71,12 +71,15 @@ class OrderAdmin(PartOfMatchAdmin):
         return f"{order.placed_on} {order.type} {order.side} {order.quantity} {order.symbol}"
 
 
-@admin.register(models.Notice)
+@admin.register(models.NoticeBundle)
 class NoticeAdmin(PartOfMatchAdmin):
     """Corporate actions, forced sales and each closed month of tax."""
 
-    list_display = ["number", "match", "portfolio", "code"]
-    list_filter = ["code"]
+    list_display = ["__str__", "match", "portfolio", "codes"]
+
+    @admin.display(description=_("kind"))
+    def codes(self, row: models.NoticeBundle) -> str:
+        return ", ".join(dict.fromkeys(each.code for each in row.notices))
 
 
 @admin.register(models.Entry)

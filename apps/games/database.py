@@ -107,7 +107,9 @@ def _insert_sql(
     # Django would turn each "%s" into SQLite's "?" at every call.
     row = f"({','.join('?' if connection.vendor == 'sqlite' else '%s' for _ in columns)})"
     source = f"VALUES {','.join([row] * rows)}" if rows else _json_rows(model, columns)
-    sql = f"INSERT INTO {model._meta.db_table} ({names}) {source}"
+    # Callers roll back a whole transaction, so SQLite need keep no journal of each statement.
+    verb = "INSERT OR FAIL" if connection.vendor == "sqlite" else "INSERT"
+    sql = f"{verb} INTO {model._meta.db_table} ({names}) {source}"
     if not unique:
         return sql
     updates = ", ".join(f'"{name}" = excluded."{name}"' for name in columns if name not in unique)

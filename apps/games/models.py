@@ -200,20 +200,28 @@ class Entry(models.Model):
         return f"#{self.number}"
 
 
-class Notice(models.Model):
+class NoticeBundle(models.Model):
+    """One portfolio's notices of one commit, and the numbers of the first and the last."""
+
     match = part_of_match("notices")
-    portfolio = models.PositiveIntegerField()
-    number = models.BigIntegerField()
-    code = models.CharField(max_length=40)
+    portfolio = models.PositiveIntegerField(_("portfolio"))
+    first = models.BigIntegerField()
+    last = models.BigIntegerField()
     state = models.TextField()
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["match", "portfolio", "number"], name="one_notice")
+            models.UniqueConstraint(fields=["match", "portfolio", "last"], name="one_bundle")
         ]
+        verbose_name = _("notices")
+        verbose_name_plural = _("notices")
 
     def __str__(self) -> str:
-        return self.code
+        return f"#{self.first}–{self.last}"
+
+    @cached_property
+    def notices(self) -> list[records.Notice]:
+        return msgspec.json.decode(self.state, type=list[records.Notice])
 
 
 class DayClose(models.Model):

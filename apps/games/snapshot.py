@@ -7,7 +7,7 @@ from django.http import HttpRequest
 
 from apps.accounts.addresses import public_url
 from apps.engine import records
-from apps.games import frames, present, prices, shapes, store
+from apps.games import frames, notices, present, prices, shapes, store
 from apps.games.access import Viewer
 from apps.games.ranking import Ranking
 from apps.games.scene import Scene
@@ -49,5 +49,5 @@ def read_mine(scene: Scene, ranking: Ranking, number: int) -> shapes.Mine:
     match = scene.match
     closed = store.states(latest(match.orders.exclude(status="open")), records.Order)
     entries = store.entries(latest(match.entries))[::-1]
-    notices = store.states(latest(match.notices), records.Notice)[::-1]
-    return frames.mine(scene, ranking, number, closed, entries, notices)
+    told = notices.newest(match, number, frames.LATEST_ROWS)[::-1]
+    return frames.mine(scene, ranking, number, closed, entries, told)

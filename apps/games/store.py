@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 
 from apps.engine import records
 from apps.engine.game import Game
-from apps.games import models
+from apps.games import models, notices
 from apps.games.database import insert
 from apps.games.markets import market_of
 
@@ -50,14 +50,7 @@ def save(match_id: int, game: Game, changes: records.Changes) -> None:
             for each in sorted(changes.entries, key=_as_indexed)
         ],
     )
-    insert(
-        models.Notice,
-        ("match_id", "portfolio", "number", "code", "state"),
-        [
-            (match_id, each.portfolio, each.number, each.code, to_json(each))
-            for each in sorted(changes.notices, key=_as_indexed)
-        ],
-    )
+    notices.save(match_id, changes.notices)
     insert(
         models.DayClose,
         ("match_id", "date", "worths", "growths"),
@@ -95,7 +88,7 @@ def _counters(match: models.Match) -> records.Counters:
 
 
 def states[T](rows: QuerySet, kind: type[T]) -> list[T]:
-    """The engine's records in rows of Portfolio, Order or Notice."""
+    """The engine's records in rows of Portfolio or Order."""
     decode = msgspec.json.Decoder(kind).decode
     return [decode(state) for state in rows.values_list("state", flat=True)]
 

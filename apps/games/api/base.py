@@ -52,8 +52,12 @@ class MatchView(APIView):
         newest_first = query["order"] == "newest"
         if "after" in query:
             rows = rows.filter(**{"number__lt" if newest_first else "number__gt": query["after"]})
-        results = show(rows.order_by("-number" if newest_first else "number")[: query["limit"] + 1])
-        if len(results) <= query["limit"]:
+        rows = rows.order_by("-number" if newest_first else "number")
+        return self.page_of(show(rows[: query["limit"] + 1]), query["limit"])
+
+    def page_of[T](self, results: list[T], limit: int) -> HttpResponse:
+        """One result past the limit tells that there is a next page."""
+        if len(results) <= limit:
             return json_response(shapes.Page(results))
         last: Any = results[-2]
         return json_response(shapes.Page(results[:-1], with_query(self.request, after=last.id)))

@@ -9,7 +9,7 @@ from rest_framework.request import Request
 from apps.accounts.api import Problem, json_response
 from apps.accounts.contract import contract
 from apps.engine import records
-from apps.games import instructions, present, prices, shapes, store, words
+from apps.games import instructions, notices, present, prices, shapes, store, words
 from apps.games.access import Role
 from apps.games.api import serializers
 from apps.games.api.base import MatchView, PageQuery, checked, with_query
@@ -138,9 +138,7 @@ class Notices(SeatView):
     @contract(shapes.Page[shapes.Notice], query=(PageQuery,))
     def get(self, request: Request) -> HttpResponse:
         scene = self.viewer.public_scene
-        return self.page(
-            self.viewer.match.notices.filter(portfolio=self.portfolio),
-            lambda rows: [
-                present.notice(scene, each) for each in store.states(rows, records.Notice)
-            ],
-        )
+        query = checked(PageQuery, request.query_params)
+        read = notices.newest if query["order"] == "newest" else notices.oldest
+        found = read(scene.match, self.portfolio, query["limit"] + 1, query.get("after"))
+        return self.page_of([present.notice(scene, each) for each in found], query["limit"])

@@ -10,7 +10,7 @@ from apps.engine.money import to_reais
 from apps.engine.records import EntryKind
 from apps.engine.tax import gains
 from apps.engine.tax.monthly import Pool, Statement, assess
-from apps.games import store
+from apps.games import notices
 from apps.games.money import shapes
 from apps.games.scene import Scene
 
@@ -52,8 +52,8 @@ def month(scene: Scene, statement: Statement, *, is_open: bool = False) -> shape
 
 
 def closed_months(scene: Scene, number: int) -> list[Statement]:
-    rows = scene.match.notices.filter(portfolio=number, code="tax_month").order_by("-number")
-    return [msgspec.convert(each.facts, Statement) for each in store.states(rows, records.Notice)]
+    told = notices.with_code(scene.match, number, "tax_month")
+    return [msgspec.convert(each.facts, Statement) for each in reversed(told)]
 
 
 def paid(scene: Scene, number: int) -> dict[str, Decimal]:

@@ -164,7 +164,7 @@ def test_admin_shows_investments_and_notices(practice, client):
     row = models.Portfolio.objects.get(match=table.id)
     assert "CDB #1" in client.get(f"/admin/games/portfolio/{row.pk}/change/").text
     assert "2000" in client.get("/admin/games/portfolio/").text
-    assert client.get("/admin/games/notice/").status_code == 200
+    assert client.get("/admin/games/noticebundle/").status_code == 200
 
 
 @pytest.mark.parametrize("seed", range(4))
