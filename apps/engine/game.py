@@ -116,6 +116,7 @@ class Game:
     def touch(self, portfolio: Portfolio) -> None:
         """Whoever changes a portfolio says so, to have it revalued and stored."""
         self.changes.portfolios.add(portfolio.number)
+        self.changes.holdings.add(portfolio.number)
         self.valuation.stale[portfolio.number] = portfolio
 
     def touch_balances(self, portfolio: Portfolio) -> None:
@@ -275,6 +276,7 @@ class Game:
         finally:
             inner, self.changes, self._saved = self.changes, outer, None
             outer.portfolios |= inner.portfolios
+            outer.holdings |= inner.holdings
             outer.orders |= inner.orders
             outer.entries += inner.entries
             outer.notices += inner.notices

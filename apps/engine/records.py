@@ -272,6 +272,7 @@ class Changes(msgspec.Struct):
     """All that happened since the last commit."""
 
     portfolios: set[int] = set()
+    holdings: set[int] = set()  # Those of the portfolios in which more than balances changed.
     orders: dict[int, Order] = {}
     entries: list[Entry] = []
     notices: list[Notice] = []

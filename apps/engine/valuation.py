@@ -53,6 +53,12 @@ class Valuation:
         row = self.rows[portfolio.number]
         return int(self._worths(day, closes, slice(row, row + 1))[0])
 
+    def fixed_income_cents(self, portfolio: Portfolio, day: int) -> int:
+        if self.stale:
+            self._refresh()
+        is_saver = portfolio.number in self.savers
+        return self._mark(day).item(self.rows[portfolio.number]) if is_saver else 0
+
     def growths(self, worths: Integers) -> NDArray[np.float64]:
         """Daily returns between two contributions multiply to one ratio, so none is kept.
 

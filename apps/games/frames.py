@@ -44,6 +44,7 @@ class Framer:
         self.day = day  # Of the last frame.
         self.news: dict[int, News] = defaultdict(News)
         self.changed: set[int] = set()
+        self.traded: set[int] = set()  # Whose holdings or orders changed, and were not yet sent.
         self.seats: list[Seat] = []
         self.asked: set[int] = set()  # Portfolios whose players wait to see what they did.
 
@@ -53,6 +54,7 @@ class Framer:
     def note(self, changes: records.Changes, topic: str) -> None:
         """Rows are kept only for who is present. Whoever comes later reads a snapshot."""
         self.changed |= portfolios_in(changes)
+        self.traded.update(changes.holdings, (each.portfolio for each in changes.orders.values()))
         here = {int(key[5:]) for key in presence.keys(topic) if key.startswith("mine:")}
         for order in changes.orders.values():
             if order.portfolio in here:
@@ -78,6 +80,7 @@ class Framer:
         parts = {key: part for key, part in parts.items() if part is not None}
         notify(Event(topic, "frame", scene.match.seq), frame, parts=parts)
         self.day, self.seats, self.asked = scene.game.day, [], set()
+        self.traded &= self.news.keys()
 
     def tell_owners(self, scene: Scene, seats: Sequence[Seat], changes: records.Changes) -> None:
         """Ahead of the next frame, which repeats it. So it needs no number."""
@@ -112,9 +115,16 @@ class Framer:
         number = int(which)
         if kind != "mine":
             return PORTFOLIO_PARTS[kind](scene, number)
-        if own := news.get(number):
+        if (own := news.get(number)) is None:
+            return shapes.Mine(ranking.of(number))
+        if number in self.traded:
             return mine(scene, ranking, number, own.closed, own.entries, own.notices)
-        return shapes.Mine(ranking.of(number))
+        return shapes.Mine(
+            ranking.of(number),
+            balances=present.balances(scene, number, ranking.worths[number]),
+            entries=[present.entry(scene, each) for each in own.entries],
+            notices=[present.notice(scene, each) for each in own.notices],
+        )
 
     def _bars(self, scene: Scene, shown: str) -> shapes.NewBars | None:
         if scene.game.day == self.day or not (history := prices.history_of(scene, shown)):

@@ -5,7 +5,7 @@ from decimal import Decimal
 import msgspec
 
 from apps.engine import lending, records
-from apps.engine.money import MICROS_PER_CENT, sale_cents, to_cents, to_price, to_reais
+from apps.engine.money import MICROS_PER_CENT, sale_cents, to_price, to_reais
 from apps.games import models, shapes, words
 from apps.games.scene import Scene
 
@@ -49,20 +49,25 @@ def seat(row: models.Seat) -> shapes.Seat:
 def portfolio(scene: Scene, number: int) -> shapes.Portfolio:
     game, record = scene.game, scene.game.portfolios[number]
     positions = [position(scene, *each) for each in record.positions.items()]
-    worth, invested = game.worth_cents(record), sum(to_cents(each.value) for each in positions)
-    elsewhere = record.cash_cents + invested + record.receivable_cents - record.owed_cents
     return shapes.Portfolio(
+        **msgspec.structs.asdict(balances(scene, number, game.worth_cents(record))),
+        positions=sorted(positions, key=lambda each: each.symbol),
+    )
+
+
+def balances(scene: Scene, number: int, worth_cents: int) -> shapes.Balances:
+    game, record = scene.game, scene.game.portfolios[number]
+    return shapes.Balances(
         cash=to_reais(record.cash_cents),
         reserved=to_reais(game.reserved_cents(record)),
         free_cash=to_reais(game.free_cents(record)),
         contributed=to_reais(record.contributed_cents),
-        net_worth=to_reais(worth),
-        fixed_income=to_reais(worth - elsewhere),
+        net_worth=to_reais(worth_cents),
+        fixed_income=to_reais(game.valuation.fixed_income_cents(record, game.day)),
         receivable=to_reais(record.receivable_cents),
         tax_owed=to_reais(record.tax.owed_cents),
         interest_owed=to_reais(record.loan_interest_cents + record.borrow_fee_cents),
         buying_power=to_reais(max(0, lending.buying_cents(game, record))),
-        positions=sorted(positions, key=lambda each: each.symbol),
     )
 
 

@@ -142,7 +142,7 @@ class Position(msgspec.Struct, gc=False):
     gain: Decimal
 
 
-class Portfolio(msgspec.Struct, gc=False):
+class Balances(msgspec.Struct, gc=False):
     cash: Decimal  # Reserved cash included.
     reserved: Decimal
     free_cash: Decimal
@@ -153,6 +153,9 @@ class Portfolio(msgspec.Struct, gc=False):
     tax_owed: Decimal
     interest_owed: Decimal
     buying_power: Decimal  # The free cash, or more with margin.
+
+
+class Portfolio(Balances, gc=False):
     positions: list[Position]  # A short one has a negative quantity, cost and value.
 
 
@@ -194,6 +197,7 @@ class Mine(msgspec.Struct, omit_defaults=True, gc=False):
     orders: list[Order] | None = None  # All that are open, and the latest that closed.
     entries: list[Entry] | None = None  # The latest.
     notices: list[Notice] | None = None  # The latest.
+    balances: Balances | None = None  # In place of `portfolio` and `orders`, if only cash moved.
 
 
 class Frame(msgspec.Struct, omit_defaults=True):

@@ -48,7 +48,7 @@ export class Cost {
     };
     match
       .on("snapshot", later)
-      .on("frame", ({ data, mine }) => (data.ticks || mine?.portfolio) && later());
+      .on("frame", ({ data, mine }) => (data.ticks || mine?.portfolio || mine?.balances) && later());
   }
 
   refresh() {

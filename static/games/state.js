@@ -44,9 +44,10 @@ function ticked(quotes, ticks) {
   });
 }
 
-/** @param {Mine} mine @param {Partial<Mine>} fresh */
-function applyMine(mine, { orders, entries, notices, ...rest }) {
+/** @param {Mine} mine @param {Partial<Mine> & {balances?: Partial<Portfolio>}} fresh */
+function applyMine(mine, { balances, orders, entries, notices, ...rest }) {
   Object.assign(mine, rest);
+  if (balances) mine.portfolio = { ...mine.portfolio, ...balances };
   if (entries) mine.entries = merged(mine.entries, entries).slice(-LATEST_ROWS);
   if (notices) mine.notices = merged(mine.notices, notices).slice(-LATEST_ROWS);
   if (!orders) return;

@@ -128,6 +128,8 @@ class Screen:
 
 def essentials(clock, mine):
     shown = {"day": clock["day"], "status": clock["status"], "standing": mine["standing"]}
+    if "balances" in mine:
+        shown["cash"] = mine["balances"]["cash"]
     if "portfolio" in mine:
         shown["cash"] = mine["portfolio"]["cash"]
         shown["shares"] = {

@@ -1,4 +1,6 @@
 from datetime import date
+from decimal import Decimal
+from unittest.mock import ANY
 
 import pytest
 
@@ -21,6 +23,23 @@ def test_an_order_reaches_an_idle_socket_with_no_tick_after_it(host_api):
     frame = socket.until("frame", lambda each: each["mine"].get("orders"))
     assert frame["mine"]["portfolio"]["cash"] == "9900.00"
     assert frame["mine"]["entries"][-1]["amount"] == "-100.00"
+
+
+def test_a_dividend_sends_balances_and_a_split_the_whole_portfolio(host_api):
+    dividend = Action(ActionKind.DIVIDEND, date(2020, 1, 3), Decimal("0.5"))
+    split = Action(ActionKind.SPLIT, date(2020, 1, 6), new_shares=2)
+    table, player = started(host_api, history("AAAA3", [10, 10, 5, 5], dividend, split))
+    socket = player.socket()
+    player.buy("AAAA3", 10)
+    socket.until("frame", lambda each: each["mine"].get("orders"))
+    table.step()
+    paid = socket.until("frame", on_day(1))["mine"]
+    assert paid.keys() == {"standing", "balances", "entries", "notices"}
+    assert (paid["balances"]["cash"], paid["balances"]["net_worth"]) == ("9905.00", "10005.00")
+    assert paid["balances"] | {"positions": ANY} == player.get("portfolio/")
+    table.step()
+    (position,) = socket.until("frame", on_day(2))["mine"]["portfolio"]["positions"]
+    assert position["quantity"] == 20
 
 
 def test_a_new_seat_reaches_the_lobby(host_api):

@@ -17,5 +17,5 @@ export function whenMoneyMoves(job) {
   };
   match
     .on("snapshot", run)
-    .on("frame", ({ data, mine }) => (data.ticks || mine?.portfolio) && run());
+    .on("frame", ({ data, mine }) => (data.ticks || mine?.portfolio || mine?.balances) && run());
 }
