@@ -108,7 +108,9 @@ SQLITE = {
 }
 database: dict[str, Any] = env.db() if env("DATABASE_URL", default="") else SQLITE
 if "postgresql" in database["ENGINE"]:
-    database["OPTIONS"] = {"connect_timeout": 3} | database.get("OPTIONS", {})
+    # Parsing and planning the same few statements is a quarter of PostgreSQL's work.
+    prepared = {"server_side_binding": True, "prepare_threshold": 5}
+    database["OPTIONS"] = {"connect_timeout": 3} | prepared | database.get("OPTIONS", {})
 # Connections can be kept because requests run on a small fixed pool of threads.
 DATABASES = {"default": database | {"CONN_MAX_AGE": None}}
 

@@ -8,6 +8,7 @@ import hashlib
 import time
 import uuid
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import msgspec
@@ -69,20 +70,33 @@ def hold(
         detail = _("An Idempotency-Key has at most %(limit)d characters.")
         raise Problem("malformed", detail % {"limit": MAX_KEY_CHARS}, 400)
     envelope = seal(viewer.match.pk, instruction, viewer.name, key, start_within_s or timeout_s)
-    language, give_up_at = translation.get_language(), time.time() + timeout_s
+    asked = Asked(envelope, time.time() + timeout_s, translation.get_language(), status, respond)
+    return asked.wait(viewer.match)
 
-    def wait_for(letter: Letter) -> Held:
-        wait_s = min(RESEND_S, give_up_at - time.time())
-        return Held(envelope.wait, wait_s, answer, letter=letter, quick=respond is None)
 
-    def answer(message: Message | None) -> HttpResponseBase:
-        if message is None and time.time() < give_up_at:
-            return wait_for(letter_to(None, envelope))
-        with translation.override(language):
+@dataclass(frozen=True, slots=True)
+class Asked:
+    """A held instruction, from its first letter to its answer."""
+
+    envelope: Envelope
+    give_up_at: float
+    language: str
+    status: int
+    respond: Respond | None
+
+    def wait(self, match: Match | None) -> Held:
+        wait_s, letter = (
+            min(RESEND_S, self.give_up_at - time.time()),
+            letter_to(match, self.envelope),
+        )
+        return Held(self.envelope.wait, wait_s, self.answer, letter=letter, quick=not self.respond)
+
+    def answer(self, message: Message | None) -> HttpResponseBase:
+        if message is None and time.time() < self.give_up_at:
+            return self.wait(None)
+        with translation.override(self.language):
             outcome = outcome_of(message)
-            return respond(outcome) if respond else as_json(outcome, status)
-
-    return wait_for(letter_to(viewer.match, envelope))
+            return self.respond(outcome) if self.respond else as_json(outcome, self.status)
 
 
 def call(

@@ -10,6 +10,7 @@ from apps.games.envelopes import Envelope, Outcome
 from apps.games.models import Receipt
 
 KEPT_S = 7 * 24 * 3600
+AT_ONCE = 200
 FIND = (
     f'SELECT fingerprint, outcome FROM {Receipt._meta.db_table} WHERE match_id = %s AND "key" = %s'
 )
@@ -42,5 +43,8 @@ def save(done: list[tuple[Envelope, Outcome]]) -> None:
 
 
 def forget_the_old() -> None:
-    with writing():
-        Receipt.objects.filter(stored_at__lt=time.time() - KEPT_S).delete()
+    """A few at a time, and by id, which rises with age: no order waits for a scan of the table."""
+    cutoff, oldest = time.time() - KEPT_S, Receipt.objects.order_by("id")
+    while ids := [id for id, at in oldest.values_list("id", "stored_at")[:AT_ONCE] if at < cutoff]:
+        with writing():
+            Receipt.objects.filter(id__in=ids).delete()

@@ -8,7 +8,7 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 from functools import lru_cache
-from typing import IO, Any
+from typing import Any
 
 from django.core import signals
 from django.core.exceptions import RequestAborted
@@ -27,6 +27,8 @@ from apps.realtime.runtime import runtime
 logger = logging.getLogger(__name__)
 
 OWN_HEADERS = {"content-type", "content-length"}
+# These make a request a cycle, which only the collector would free, with every thread stopped.
+POINT_BACK = ("user", "auser", "_messages")
 
 type Receive = Callable[[], Awaitable[Any]]
 
@@ -39,24 +41,26 @@ class PooledHandler(ASGIHandler):
     async def __call__(self, scope: Any, receive: Receive, send: Any) -> None:
         try:
             with await self.read_body(receive) as body:
-                response = await self.in_the_pool(scope, body)
+                request, refusal = self.create_request(scope, body)
+                response = await self.in_the_pool(request) if request else refusal
+                assert response is not None
             while isinstance(response, Held):
                 response = inherit(response, await hold(response, receive))
         except RequestAborted:
             return
+        for name in POINT_BACK if request else ():
+            vars(request).pop(name, None)
         await self.send_response(response, send)
 
-    async def in_the_pool(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
-        if probe := PROBES.get(scope["path"]):
+    async def in_the_pool(self, request: HttpRequest) -> HttpResponseBase:
+        if probe := PROBES.get(request.path):
             return probe()
         if not database.is_up:
             return unavailable()
-        return await runtime.pool.run(self.respond, scope, body)
+        return await runtime.pool.run(self.respond, request)
 
-    def respond(self, scope: Any, body: IO[bytes]) -> HttpResponseBase:
-        request, refusal = self.create_request(scope, body)
-        response = self.get_response(request) if request else refusal
-        assert response is not None
+    def respond(self, request: HttpRequest) -> HttpResponseBase:
+        response = self.get_response(request)
         response.close()
         return response
 

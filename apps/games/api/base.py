@@ -33,6 +33,9 @@ class MatchView(APIView):
         self.match_id = kwargs.pop("match_id")
         response = reading_consistently(super().dispatch)(request, *args, **kwargs)
         response["Cache-Control"] = "no-store"
+        # DRF's two cycles would leave all of the request to the collector.
+        vars(self).pop("head", None)
+        self.request.parser_context = {}
         return response
 
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
