@@ -32,9 +32,10 @@ def apply_action(game: Game, symbol: str, action: Action) -> None:
 
 def adjust_order(game: Game, order: Order, action: Action) -> None:
     if action.kind in PAYOUTS:
+        paid = to_micros(action.per_share)
         for name in ORDER_PRICES:
             if price := getattr(order, name):
-                setattr(order, name, max(1, price - to_micros(action.per_share)))
+                setattr(order, name, max(1, price - paid))
         game.changes.orders[order.id] = order
     elif action.kind is not ActionKind.RENAME:
         game.close_order(order, action.kind.value)
@@ -45,18 +46,23 @@ def pay_out(game: Game, holders: list[Portfolio], symbol: str, action: Action) -
     asset, paid_as = game.market.asset(symbol), EntryKind(action.kind.value)
     due, price = max(action.pay_date or game.today, game.today), to_micros(action.per_share)
     cents, shares = (100 * action.per_share).as_integer_ratio()
+    permille = income.flat_permille(asset, action) if game.rules.taxes else 0
     for portfolio in holders:
         quantity = portfolio.positions[symbol].quantity
-        gross, tax = share_of(quantity * cents, 1, shares), 0
-        if game.rules.taxes and quantity > 0:
-            tax = income.withhold(portfolio.tax, asset, action, gross)
+        gross, tax = share_of(quantity, cents, shares), 0
+        if quantity > 0 and permille is None:
+            tax = income.withhold_dividend(portfolio.tax, symbol, action.ex_date, gross)
+        elif quantity > 0 and permille:
+            tax = gross * permille // 1000
         kind = paid_as if quantity > 0 else EntryKind.PAYOUT_OWED
         game.tell(
-            portfolio.number, str(kind), symbol=symbol, net_cents=abs(gross - tax), pay_date=due
+            portfolio.number, kind._value_, symbol=symbol, net_cents=abs(gross - tax), pay_date=due
         )
-        receivables.expect(
-            game, portfolio, Receivable(due, kind, symbol, gross, tax, abs(quantity), price)
-        )
+        if tax or due > game.today:
+            owed = Receivable(due, kind, symbol, gross, tax, abs(quantity), price)
+            receivables.expect(game, portfolio, owed)
+        else:
+            game.post(portfolio, kind, gross, symbol, abs(quantity), price)
 
 
 def change_shares(game: Game, portfolio: Portfolio, symbol: str, action: Action) -> None:

@@ -2,10 +2,11 @@
 
 import shutil
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
-from functools import cache
-from itertools import chain
+from functools import cache, reduce
+from itertools import batched
+from operator import iadd
 from typing import Any
 
 import msgspec
@@ -73,29 +74,31 @@ class CompiledQuery:
 def insert(
     model: type[models.Model],
     columns: tuple[str, ...],
-    rows: Sequence[Sequence[Any]],
+    rows: Iterable[Sequence[Any]],
     unique: tuple[str, ...] = (),
 ) -> None:
     """A row that has the `unique` columns of a stored one replaces it. The ORM takes ten times
     as long as the database does."""
-    if not rows:
+    cells: list[Any] = reduce(iadd, rows, [])
+    if not cells:
         return
+    count = len(cells) // len(columns)
     with connection.cursor() as cursor:
-        if len(rows) <= FEW_ROWS:
-            few = list(chain.from_iterable(rows))
-            cursor.execute(_insert_sql(model, columns, unique, len(rows)), few)
+        if count <= FEW_ROWS:
+            cursor.execute(_insert_sql(model, columns, unique, count), cells)
             return
         if connection.vendor == "postgresql":
-            array = msgspec.json.encode(rows).decode()
+            array = msgspec.json.encode(list(batched(cells, len(columns), strict=True))).decode()
             cursor.execute(_insert_sql(model, columns, unique), [array])
             return
         # Each statement gives up the interpreter and queues for it again, while all writers wait.
         done = 0
         for size in ROWS_IN_A_STATEMENT:
-            if starts := range(done, len(rows) - size + 1, size):
-                values = [list(chain.from_iterable(rows[at : at + size])) for at in starts]
+            step = size * len(columns)
+            if starts := range(done, len(cells) - step + 1, step):
+                values = (cells[at : at + step] for at in starts)
                 cursor.executemany(_insert_sql(model, columns, unique, size), values)
-                done = starts[-1] + size
+                done = starts[-1] + step
 
 
 @cache

@@ -15,9 +15,7 @@ from apps.games.database import insert
 from apps.games.markets import market_of
 
 ENTRY_FIELDS = records.Entry.__struct_fields__
-# psycopg would store an enum's name, and a date takes SQLite's adapter a quarter of a row's time.
-_OTHER_FIELDS = tuple(each for each in ENTRY_FIELDS if each not in ("date", "kind"))
-_other_values, _iso = attrgetter(*_OTHER_FIELDS), lru_cache(maxsize=1024)(date.isoformat)
+_iso = lru_cache(maxsize=1024)(date.isoformat)  # SQLite's adapter takes a quarter of a row's time.
 _as_indexed = attrgetter("portfolio")  # Rows in the order of their index go in faster.
 _encode = msgspec.json.Encoder().encode
 
@@ -44,11 +42,23 @@ def save(match_id: int, game: Game, changes: records.Changes) -> None:
     )
     insert(
         models.Entry,
-        ("match_id", "date", "kind", *_OTHER_FIELDS),
-        [
-            (match_id, _iso(each.date), each.kind._value_, *_other_values(each))
+        ("match_id", *ENTRY_FIELDS),
+        (
+            (
+                match_id,
+                each.number,
+                each.portfolio,
+                _iso(each.date),
+                each.kind._value_,  # psycopg would store an enum's name.
+                each.amount_cents,
+                each.symbol,
+                each.quantity,
+                each.price_micros,
+                each.order,
+                each.spread_cents,
+            )
             for each in sorted(changes.entries, key=_as_indexed)
-        ],
+        ),
     )
     notices.save(match_id, changes.notices)
     insert(
