@@ -84,9 +84,9 @@ def run() -> Iterator[Figure]:
     market = store_market("wide", histories)
     with runtime.in_background([]):
         ours, ageing = days_per_second(market, 100)
-        crowded, _ = days_per_second(store_market("short", random_histories(100, 500)), 5000)
-        quiet = store_market("quiet", random_histories(100, 1000, dividends=False))
-        without_dividends, _ = days_per_second(quiet, 5000)
+        crowded, _ = days_per_second(store_market("short", random_histories(100, 1000)), 5000)
+        owing = store_market("owing", random_histories(100, 1000, paid_after=30))
+        paid_later, _ = days_per_second(owing, 5000)
     theirs = peer_backtrader.days_per_second(histories, peer_backtrader.MonthlyRebalance)
     yield Figure("backtrader, one portfolio rebalanced monthly", theirs, "days/s")
     yield Figure("100 players × 100 assets", ours, "days/s", at_least=1000)
@@ -95,4 +95,4 @@ def run() -> Iterator[Figure]:
         "A day's cost in the last five years and the end, against the first five", ageing, "×"
     )
     yield Figure("One match of 5,000 seats", crowded, "days/s", at_least=100)
-    yield Figure("The same with no dividends", without_dividends, "days/s")
+    yield Figure("The same, with dividends paid 30 days after their ex-date", paid_later, "days/s")

@@ -1,6 +1,6 @@
 """A generated market of any size, with quarterly dividends, rates and bonds."""
 
-from datetime import date
+from datetime import date, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -14,8 +14,9 @@ FIRST_DAY = date(2012, 1, 2)
 
 
 def random_histories(
-    assets: int, days: int, seed: int = 0, dividends: bool = True
+    assets: int, days: int, seed: int = 0, dividends: bool = True, paid_after: int = 0
 ) -> list[History]:
+    """Dividends are paid that many days after their ex-date."""
     rng, calendar = np.random.default_rng(seed), trading_days(FIRST_DAY, date(2060, 1, 1))[:days]
     histories = []
     for number in range(assets):
@@ -26,10 +27,15 @@ def random_histories(
         prices = [
             np.rint(each * 100).astype(np.int64) * 10_000 for each in (opening, high, low, close)
         ]
-        paid_on = range(1 + number % 63, days, 63) if dividends else ()
         actions = tuple(
-            Action(ActionKind.DIVIDEND, calendar[day].item(), Decimal(f"{close[day] / 100:.4f}"))
-            for day in paid_on
+            Action(
+                ActionKind.DIVIDEND,
+                calendar[day].item(),
+                Decimal(f"{close[day] / 100:.4f}"),
+                pay_date=calendar[day].item() + timedelta(paid_after),
+            )
+            for day in range(1 + number % 63, days, 63)
+            if dividends
         )
         symbol = "X" + "".join(chr(65 + number // 26**place % 26) for place in (2, 1, 0)) + "3"
         volume = rng.integers(1_000_000, 9_000_000, days)

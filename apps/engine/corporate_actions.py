@@ -55,9 +55,7 @@ def pay_out(game: Game, holders: list[Portfolio], symbol: str, action: Action) -
         elif quantity > 0 and permille:
             tax = gross * permille // 1000
         kind = paid_as if quantity > 0 else EntryKind.PAYOUT_OWED
-        game.tell(
-            portfolio.number, kind._value_, symbol=symbol, net_cents=abs(gross - tax), pay_date=due
-        )
+        game.tell_payout(portfolio.number, kind._value_, symbol, abs(gross - tax), due)
         if tax or due > game.today:
             owed = Receivable(due, kind, symbol, gross, tax, abs(quantity), price)
             receivables.expect(game, portfolio, owed)

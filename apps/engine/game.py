@@ -23,9 +23,10 @@ from apps.engine.records import (
     DayClose,
     Entry,
     EntryKind,
-    Notice,
     Order,
     OrderStatus,
+    PayoutNotice,
+    PlainNotice,
     Portfolio,
     Refusal,
     Side,
@@ -169,7 +170,13 @@ class Game:
     def tell(self, portfolio: int, code: str, **facts: Any) -> None:
         self.counters.notices += 1
         self.changes.notices.append(
-            Notice(self.counters.notices, portfolio, self.today, code, facts)
+            PlainNotice(self.counters.notices, portfolio, self.today, code, facts)
+        )
+
+    def tell_payout(self, portfolio: int, code: str, symbol: str, cents: int, due: date) -> None:
+        self.counters.notices += 1
+        self.changes.notices.append(
+            PayoutNotice(self.counters.notices, portfolio, self.today, code, symbol, cents, due)
         )
 
     def rest(self, order: Order) -> None:

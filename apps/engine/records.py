@@ -250,14 +250,30 @@ class Entry(msgspec.Struct, frozen=True, gc=False):
     spread_cents: int = 0  # The part of a trade's amount that spread and impact took.
 
 
-class Notice(msgspec.Struct, frozen=True, array_like=True, gc=False):
-    """Something that happened to a portfolio without its asking."""
-
+class _Notice(msgspec.Struct, frozen=True, array_like=True, gc=False):
     number: int
     portfolio: int
     date: datetime.date
     code: str
+
+
+class PlainNotice(_Notice, frozen=True, tag=0):
     facts: dict[str, Any]
+
+
+class PayoutNotice(_Notice, frozen=True, tag=1):
+    """The commonest by far: one for each holder. A dictionary would double what each costs."""
+
+    symbol: str
+    net_cents: int
+    pay_date: datetime.date
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        return {"symbol": self.symbol, "net_cents": self.net_cents, "pay_date": self.pay_date}
+
+
+type Notice = PlainNotice | PayoutNotice  # What happened to a portfolio without its asking.
 
 
 class DayClose(msgspec.Struct, frozen=True):

@@ -18,7 +18,7 @@ from apps.engine.history import Integers
 from apps.engine.records import Portfolio
 from apps.engine.rules import Rules
 
-RUN_DAYS = 256
+RUN_DAYS = 512
 
 
 class Marks:

@@ -2,6 +2,8 @@ import json
 
 from django.db import migrations, models
 
+PLAIN_NOTICE = 0
+
 
 def bundle_each_notice(apps, editor):
     bundles = apps.get_model("games", "NoticeBundle").objects.using(editor.connection.alias)
@@ -10,7 +12,7 @@ def bundle_each_notice(apps, editor):
         for row in some:
             told = json.loads(row.state)
             fields = [told[name] for name in ("number", "portfolio", "date", "code", "facts")]
-            row.state, row.first = json.dumps([fields]), row.last
+            row.state, row.first = json.dumps([[PLAIN_NOTICE, *fields]]), row.last
         bundles.bulk_update(some, ["state", "first"])
         done = some[-1].id
 
