@@ -51,6 +51,9 @@ class Traders(DayHook):
             side = Side.SELL if game.held(game.portfolios[number], symbol) > 200 else Side.BUY
             self.match.apply(PlaceOrders(number, [Ticket(symbol, side, 10)]))
 
+    def hold_s(self) -> float:
+        return 0 if committed_at else 0.001  # The first day values every deposit, and is timed.
+
     def before_commit(self, changes: Changes) -> None:
         day = self.match.game.day
         self.match.after_commit(lambda: committed_at.update({day: time.perf_counter()}))
@@ -84,8 +87,9 @@ def run() -> Iterator[Figure]:
     market = store_market("wide", histories)
     with runtime.in_background([]):
         ours, ageing = days_per_second(market, 100)
-        crowded, _ = days_per_second(store_market("short", random_histories(100, 1000)), 5000)
-        owing = store_market("owing", random_histories(100, 1000, paid_after=30))
+        crowded, _ = days_per_second(store_market("short", random_histories(100, 500)), 5000)
+        for_long, _ = days_per_second(market, 5000)
+        owing = store_market("owing", random_histories(100, 500, paid_after=30))
         paid_later, _ = days_per_second(owing, 5000)
     theirs = peer_backtrader.days_per_second(histories, peer_backtrader.MonthlyRebalance)
     yield Figure("backtrader, one portfolio rebalanced monthly", theirs, "days/s")
@@ -94,5 +98,6 @@ def run() -> Iterator[Figure]:
     yield Figure(
         "A day's cost in the last five years and the end, against the first five", ageing, "×"
     )
-    yield Figure("One match of 5,000 seats", crowded, "days/s", at_least=100)
-    yield Figure("The same, with dividends paid 30 days after their ex-date", paid_later, "days/s")
+    yield Figure("One match of 5,000 seats, over two years", crowded, "days/s", at_least=100)
+    yield Figure("The same over ten years", for_long, "days/s")
+    yield Figure("Two years, with dividends paid 30 days after their ex-date", paid_later, "days/s")

@@ -1,5 +1,7 @@
 """Net worth and time-weighted growth of every portfolio at once, in a few array operations."""
 
+from collections import defaultdict
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -21,6 +23,7 @@ class Valuation:
         self.stale: dict[int, Portfolio] = {}
         self.stale_balances: dict[int, Portfolio] = {}
         self.symbols: dict[int, list[str]] = {}  # In the order of each row's slots.
+        self.holding: dict[str, set[int]] = defaultdict(set)  # The rows that have each symbol.
         self.columns = np.zeros((0, 0), np.intp)
         self.quantities = np.zeros((0, 0), np.int64)
         self.cash = np.zeros(0, np.int64)  # With what it is owed, less what it owes.
@@ -42,9 +45,7 @@ class Valuation:
     def holders(self, symbol: str) -> list[Portfolio]:
         if self.stale:
             self._refresh()
-        slots = np.flatnonzero(self.columns == self.market.column[symbol])
-        rows = slots[self.quantities.take(slots) != 0] // self.columns.shape[1]
-        return [self.portfolios[row] for row in rows.tolist()]
+        return [self.portfolios[row] for row in sorted(self.holding[symbol])]
 
     def worths(self, day: int, closes: Integers) -> Integers:
         return self._worths(day, closes, slice(len(self.rows)))
@@ -87,7 +88,11 @@ class Valuation:
         for number, portfolio in self.stale.items():
             row, positions = self.rows[number], portfolio.positions
             empty = [0] * (slots - len(positions))
-            if (symbols := list(positions)) != self.symbols.get(number):
+            if (symbols := list(positions)) != (before := self.symbols.get(number, [])):
+                for symbol in before:
+                    self.holding[symbol].remove(row)
+                for symbol in symbols:
+                    self.holding[symbol].add(row)
                 self.symbols[number] = symbols
                 self.columns[row] = [column[symbol] for symbol in symbols] + empty
             self.quantities[row] = [position.quantity for position in positions.values()] + empty
@@ -114,6 +119,7 @@ class Valuation:
             run = slice(day, min(day + length, len(self.market.days)))
             marks = self.marks = Marks(self.market.desk, self.rules, run)
             self.fixed_income = np.zeros((len(self.cash), run.stop - day), np.int64)
+            marks.prepare(self.savers.values())
             self.unmarked |= self.savers
         while self.unmarked:
             _, portfolio = self.unmarked.popitem()

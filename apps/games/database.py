@@ -5,7 +5,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import cache, reduce
-from itertools import batched
+from itertools import batched, chain, groupby, islice
 from operator import iadd
 from typing import Any
 
@@ -16,6 +16,8 @@ from django.db import connection, models, transaction
 # SQLite's own way of waiting for another writer is to sleep and try again.
 _sqlite_writer = threading.RLock()
 _thread = threading.local()
+
+type Row = Sequence[Any]
 
 FEW_ROWS = 4
 ROWS_IN_A_STATEMENT = (32, 8, 2, 1)  # Few sizes, since each connection keeps them all compiled.
@@ -74,31 +76,37 @@ class CompiledQuery:
 def insert(
     model: type[models.Model],
     columns: tuple[str, ...],
-    rows: Iterable[Sequence[Any]],
+    rows: Iterable[Row],
     unique: tuple[str, ...] = (),
 ) -> None:
     """A row that has the `unique` columns of a stored one replaces it. The ORM takes ten times
     as long as the database does."""
-    cells: list[Any] = reduce(iadd, rows, [])
-    if not cells:
+    rows = iter(rows)
+    if not (first := list(islice(rows, FEW_ROWS + 1))):
         return
-    count = len(cells) // len(columns)
     with connection.cursor() as cursor:
-        if count <= FEW_ROWS:
-            cursor.execute(_insert_sql(model, columns, unique, count), cells)
-            return
-        if connection.vendor == "postgresql":
-            array = msgspec.json.encode(list(batched(cells, len(columns), strict=True))).decode()
+        if len(first) <= FEW_ROWS:
+            cursor.execute(_insert_sql(model, columns, unique, len(first)), _cells(first))
+        elif connection.vendor == "postgresql":
+            array = msgspec.json.encode([*first, *rows]).decode()
             cursor.execute(_insert_sql(model, columns, unique), [array])
-            return
-        # Each statement gives up the interpreter and queues for it again, while all writers wait.
-        done = 0
+        else:
+            # Each statement gives up the interpreter and queues for it again, while all writers wait.
+            for size, groups in groupby(_in_statements(chain(first, rows)), len):
+                cursor.executemany(_insert_sql(model, columns, unique, size), map(_cells, groups))
+
+
+def _in_statements(rows: Iterable[Row]) -> Iterator[Sequence[Row]]:
+    """Lazily, so that a row is still in the processor's cache when SQLite reads it."""
+    for some in batched(rows, ROWS_IN_A_STATEMENT[0], strict=False):
         for size in ROWS_IN_A_STATEMENT:
-            step = size * len(columns)
-            if starts := range(done, len(cells) - step + 1, step):
-                values = (cells[at : at + step] for at in starts)
-                cursor.executemany(_insert_sql(model, columns, unique, size), values)
-                done = starts[-1] + step
+            while len(some) >= size:
+                yield some[:size]
+                some = some[size:]
+
+
+def _cells(rows: Sequence[Row]) -> list[Any]:
+    return reduce(iadd, rows, [])
 
 
 @cache

@@ -13,7 +13,7 @@ import msgspec
 import numpy as np
 
 from apps.engine.calendar import EPOCH, add_months, banking_number, banking_numbers, in_force
-from apps.engine.fixed_income.factors import Factors, Indexer, exact_product
+from apps.engine.fixed_income.factors import Factors, Indexer, applied
 from apps.engine.fixed_income.indexes import NEW_SAVINGS_RULE
 from apps.engine.history import Integers
 from apps.engine.tax.redemption import LAST_FLAT_DAY, withhold
@@ -137,35 +137,42 @@ def anniversaries(deposit: Deposit, days: Integers) -> Integers:
     return np.maximum(months - (12 * (start.year - 1970) + start.month - 1), 0)
 
 
-def gross_values(deposit: Deposit, factors: Factors, days: Integers) -> Integers:
+def gross_values(
+    deposit: Deposit, factors: Factors, days: Integers, cents: Integers | int
+) -> Integers:
     """`days` are ordinals in rising order."""
     terms = deposit.terms
     if terms.indexer is Indexer.SAVINGS:
-        opening = (
-            deposit.principal_cents,
-            savings_start(deposit),
-            deposit.start >= NEW_SAVINGS_RULE,
-        )
-        return factors.savings(*opening, anniversaries(deposit, days))
+        opening = (savings_start(deposit), deposit.start >= NEW_SAVINGS_RULE)
+        months = anniversaries(deposit, days)
+        if isinstance(cents, int):
+            return factors.savings(cents, *opening, months)
+        return np.stack([factors.savings(each, *opening, months) for (each,) in cents.tolist()])
     dus = (banking_numbers(days) - banking_number(deposit.start)).astype(np.int64)
-    run, scale = factors.over(terms.indexer, terms.rate, deposit.start, dus)
-    return (exact_product(run, deposit.principal_cents) // scale).astype(np.int64)
+    return applied(*factors.over(terms.indexer, terms.rate, deposit.start, dus), cents)
 
 
 def values(
-    deposit: Deposit, factors: Factors, days: Integers, taxed: bool
+    deposit: Deposit,
+    factors: Factors,
+    days: Integers,
+    taxed: bool,
+    principals: Integers | None = None,
 ) -> tuple[Integers, Integers, Integers]:
-    """Gross, IOF and IR if it were redeemed on each day. It accrues only from start to maturity."""
+    """Gross, IOF and IR if it were redeemed on each day. It accrues only from start to maturity.
+
+    A column of `principals` gives a row for each, as for deposits that differ in nothing else.
+    """
     product, maturity = deposit.terms.product, deposit.terms.maturity
+    cents = deposit.principal_cents if principals is None else principals
     days = np.minimum(
         np.maximum(days, deposit.start.toordinal()), (maturity or date.max).toordinal()
     )
-    gross, old_gain = gross_values(deposit, factors, days), 0
+    gross, old_gain = gross_values(deposit, factors, days, cents), None
     if deposit.start <= LAST_FLAT_DAY:
-        old_gain = gross_values(deposit, factors, ordinals(LAST_FLAT_DAY))[0]
-        old_gain -= deposit.principal_cents
+        old_gain = gross_values(deposit, factors, ordinals(LAST_FLAT_DAY), cents) - cents
     iof, ir = withhold(
-        deposit.principal_cents,
+        cents,
         gross,
         deposit.start,
         days,

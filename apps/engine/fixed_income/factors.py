@@ -62,12 +62,21 @@ def exact_product(factors: Integers, other: Integers | int) -> Integers:
     return (factors if int(factors.max()) * largest < 2**62 else factors.astype(object)) * other
 
 
+def applied(factors: Integers, scale: int, cents: Integers | int) -> Integers:
+    """Truncated. Inflation's seventeen places go in two halves, to stay within 64 bits."""
+    if scale == E17 and factors.dtype != object and np.max(cents) < E9:
+        high, low = np.divmod(factors, E9)
+        return (high * cents + low * cents // E9) // E8
+    return (exact_product(factors, cents) // scale).astype(np.int64, copy=False)
+
+
 class Factors:
     def __init__(self, indexes: Indexes) -> None:
         self.indexes = indexes
         self._cdi_block = lru_cache(8192)(self._compute_cdi_block)
         self._ipca_block = lru_cache(4096)(self._compute_ipca_block)
         self._savings_block = lru_cache(8192)(self._compute_savings_block)
+        self._savings_yields = lru_cache(1024)(self._compute_savings_yields)
 
     def over(
         self, indexer: Indexer, rate: Decimal, start: date, dus: Integers
@@ -94,10 +103,15 @@ class Factors:
     ) -> tuple[Sequence[int], int]:
         balance = self._savings_block(cents, start, new_rule, block - 1)[1] if block else cents
         balances = array("q")
-        for month in range(block * BLOCK_DAYS, (block + 1) * BLOCK_DAYS):
+        for millionths in self._savings_yields(start, new_rule, block):
             balances.append(balance)
-            balance += int(balance * self.indexes.savings_yield(add_months(start, month), new_rule))
+            balance += balance * millionths // 10**6
         return balances, balance
+
+    def _compute_savings_yields(self, start: date, new_rule: bool, block: int) -> list[int]:
+        months = range(block * BLOCK_DAYS, (block + 1) * BLOCK_DAYS)
+        yields = (self.indexes.savings_yield(add_months(start, each), new_rule) for each in months)
+        return [int(each * 10**6) for each in yields]
 
     def _of_cdi(self, share: Decimal, start: date, dus: Integers) -> Integers:
         first, millionths = banking_number(start), int(share * 10**6)

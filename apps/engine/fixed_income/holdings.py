@@ -73,7 +73,7 @@ def lot_values(
     gross = pricing.amount_cents(before + lot.hundredths, prices) - pricing.amount_cents(
         before, prices
     )
-    start, old_gain = lot.settled_on, 0
+    start, old_gain = lot.settled_on, None
     if start <= LAST_FLAT_DAY < date.fromordinal(ends[-1]):
         old_price = desk.treasury.quote(bond, desk.days[desk.day_of(LAST_FLAT_DAY)]).sell_cents
         old_gain = pricing.amount_cents(lot.hundredths, old_price) - lot.cost_cents

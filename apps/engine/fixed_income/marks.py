@@ -3,7 +3,8 @@
 A run is worked out at once and then only read, so a day that passes costs one array lookup.
 """
 
-from collections.abc import Callable
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,7 @@ from apps.engine.history import Integers
 from apps.engine.records import Portfolio
 from apps.engine.rules import Rules
 
-RUN_DAYS = 512
+RUN_DAYS = 256
 
 
 class Marks:
@@ -28,16 +29,25 @@ class Marks:
         self._lots: dict[int, dict[Any, Integers]] = {}
         self._seen: dict[int, bytes] = {}
 
+    def prepare(self, portfolios: Iterable[Portfolio]) -> None:
+        """A class takes the same offers on the same days, and those are worked out together."""
+        alike = defaultdict(list)
+        for portfolio in portfolios:
+            for each in portfolio.deposits:
+                alike[each.terms, each.start, each.rebased_on].append((portfolio.number, each))
+        for group in (each for each in alike.values() if len(each) > 1):
+            principals = np.array([[each.principal_cents] for _, each in group])
+            rows = self._deposit(group[0][1], principals)
+            for (number, each), row in zip(group, rows, strict=True):
+                self._deposits.setdefault(number, {})[key_of(each)] = row
+
     def changed(self, portfolio: Portfolio) -> Integers | None:
         """The net values over the run, or None if they are the same as when last asked."""
         number, state = portfolio.number, encode((portfolio.deposits, portfolio.bonds))
         if state == self._seen.get(number):
             return None
         self._seen[number] = state
-        held = {
-            (d.terms, d.start, d.principal_cents, d.rebased_on, d.id): (d,)
-            for d in portfolio.deposits
-        }
+        held = {key_of(each): (each,) for each in portfolio.deposits}
         lots = {
             (holding.bond, *each): (holding.bond, *each)
             for holding in portfolio.bonds
@@ -52,9 +62,9 @@ class Marks:
             total -= sum(holdings.custody_marks(self.desk, portfolio.bonds, self.rows))
         return total
 
-    def _deposit(self, deposit: Deposit) -> Integers:
-        days = self.desk.ordinals[self.rows]
-        gross, iof, ir = deposits.values(deposit, self.desk.factors, days, self.rules.taxes)
+    def _deposit(self, deposit: Deposit, principals: Integers | None = None) -> Integers:
+        days, taxed = self.desk.ordinals[self.rows], self.rules.taxes
+        gross, iof, ir = deposits.values(deposit, self.desk.factors, days, taxed, principals)
         return gross - iof - ir
 
     def _lot(self, bond: Bond, before: int, lot: Lot) -> Integers:
@@ -62,6 +72,10 @@ class Marks:
             self.desk, bond, before, lot, self.rows, self.rules.taxes
         )
         return gross - iof - ir
+
+
+def key_of(deposit: Deposit) -> Hashable:
+    return deposit.terms, deposit.start, deposit.principal_cents, deposit.rebased_on, deposit.id
 
 
 def reuse(

@@ -32,27 +32,29 @@ def iof_cents(gain: Integers, gross: Integers, start: date, ends: Integers) -> I
     return np.minimum(gain * iof_percent(start, ends), gross * days) // 100
 
 
-def ir_cents(base: Integers, start: date, ends: Integers, gain_through_2004: int = 0) -> Integers:
+def ir_cents(
+    base: Integers, start: date, ends: Integers, gain_through_2004: Integers | int | None = None
+) -> Integers:
     permille = ir_permille(start, ends)
-    if gain_through_2004 <= 0:
+    if gain_through_2004 is None:
         return base * permille // 1000
-    old = np.minimum(base, gain_through_2004)
+    old = np.minimum(base, np.maximum(gain_through_2004, 0))
     return (old * FLAT_PERMILLE + (base - old) * permille) // 1000
 
 
 def withhold(
-    cost_cents: int,
+    cost_cents: Integers | int,
     gross: Integers,
     start: date,
     ends: Integers,
     *,
     iof: bool = True,
     ir: bool = True,
-    gain_through_2004: int = 0,
+    gain_through_2004: Integers | int | None = None,
 ) -> tuple[Integers, Integers]:
     """IOF and IR. A loss pays nothing and offsets nothing."""
     gain = np.maximum(gross - cost_cents, 0)
-    nothing = np.zeros(len(gain), np.int64)
+    nothing = np.zeros(gain.shape, np.int64)
     is_recent = ends[0] - start.toordinal() < 30
     iof_due = iof_cents(gain, gross, start, ends) if iof and is_recent else nothing
     return iof_due, ir_cents(gain - iof_due, start, ends, gain_through_2004) if ir else nothing
