@@ -91,9 +91,10 @@ def insert(
             array = msgspec.json.encode([*first, *rows]).decode()
             cursor.execute(_insert_sql(model, columns, unique), [array])
         else:
-            # Each statement gives up the interpreter and queues for it again, while all writers wait.
+            # Each statement queues for the interpreter again, while all writers wait.
             for size, groups in groupby(_in_statements(chain(first, rows)), len):
-                cursor.executemany(_insert_sql(model, columns, unique, size), map(_cells, groups))
+                sql = _insert_sql(model, columns, unique, size)
+                cursor.executemany(sql, map(_cells, groups))  # type: ignore[arg-type]
 
 
 def _in_statements(rows: Iterable[Row]) -> Iterator[Sequence[Row]]:

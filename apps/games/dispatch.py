@@ -80,7 +80,7 @@ class Asked:
 
     envelope: Envelope
     give_up_at: float
-    language: str
+    language: str | None
     status: int
     respond: Respond | None
 

@@ -213,8 +213,8 @@ class NoticeBundle(models.Model):
         constraints = [
             models.UniqueConstraint(fields=["match", "portfolio", "last"], name="one_bundle")
         ]
-        verbose_name = _("notices")
-        verbose_name_plural = _("notices")
+        verbose_name = _("Notices")
+        verbose_name_plural = _("Notices")
 
     def __str__(self) -> str:
         return f"#{self.first}–{self.last}"

@@ -11,10 +11,11 @@ from apps.engine.commands import CancelBondOrder, SetPlan
 from apps.engine.fixed_income import comparison, deposits, pricing, shelf
 from apps.engine.fixed_income.deposits import Deposit, Product, Terms
 from apps.engine.fixed_income.desk import Desk
-from apps.engine.fixed_income.factors import Indexer
+from apps.engine.fixed_income.factors import Indexer, applied
+from apps.engine.fixed_income.marks import Marks
 from apps.engine.history import BondHistory, BondKind, Rates
 from apps.engine.money import to_reais
-from apps.engine.records import Plan, Refusal
+from apps.engine.records import Plan, Portfolio, Refusal
 from tests.engine.scenario import Scenario, flat, micros, steady_rates
 
 FIRST, LAST = date(2022, 6, 1), date(2024, 8, 30)
@@ -257,3 +258,40 @@ def test_a_plan_moves_on_when_its_bond_leaves_the_shelf():
     play.advance_to(LAST)
     assert [each.bond.maturity.year for each in play.portfolio.bonds] == [2028, 2030]
     assert (len(play.entries("bond_buy")), play.told("plan_skipped")) == (26, [])
+
+
+@pytest.mark.parametrize("first", [date(2004, 6, 1), FIRST])
+@pytest.mark.parametrize("largest", [9_999_999_99, 900_000_000_00])
+@pytest.mark.parametrize(
+    ("indexer", "rate"),
+    [
+        ("cdi_percent", "1.1"),
+        ("cdi_spread", "0.02"),
+        ("prefixed", "0.12"),
+        ("ipca", "0.06"),
+        ("savings", "0"),
+    ],
+)
+def test_deposits_marked_together_are_worth_what_each_would_pay(indexer, rate, largest, first):
+    game = saver(first, first + timedelta(500), taxes=True).game
+    desk, product = game.market.desk, Product.POUPANCA if indexer == "savings" else Product.CDB
+    terms = Terms(product, Indexer(indexer), Decimal(rate))
+    savers = [
+        Portfolio(number, first, deposits=[Deposit(1, terms, first, cents)])
+        for number, cents in enumerate([1_00, 12_345_67, largest])
+    ]
+    marks = Marks(desk, game.rules, slice(0, 300))
+    marks.prepare(savers)
+    for each in savers:
+        paid = [
+            deposits.payout(each.deposits[0], desk.factors, day, True) for day in desk.days[:300]
+        ]
+        assert marks.changed(each).tolist() == [payout.net_cents for payout in paid]
+
+
+def test_seventeen_places_are_applied_exactly():
+    rng = random.Random(0)
+    factors = [10**17, 2**62 - 1, *(rng.randrange(10**17, 2**62) for _ in range(200))]
+    for cents in (1, 10**9 - 1, 10**9, 10**13, *(rng.randrange(10**9) for _ in range(50))):
+        found = applied(np.array(factors), 10**17, cents)
+        assert found.tolist() == [each * cents // 10**17 for each in factors]

@@ -1,4 +1,7 @@
+import json
 import sqlite3
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -9,7 +12,7 @@ from tests.clients import http_client
 from tests.conftest import skip_unless
 from tests.flows.studio import SavedFlow, script
 from tests.games.table import Table
-from tests.servers import Home
+from tests.servers import ROOT, Home
 
 
 @pytest.fixture
@@ -103,3 +106,32 @@ def test_at_scale_migrate_backs_up_and_nothing_runs_before_it(at_scale):
     (backup,) = (at_scale.path / "backups").iterdir()
     assert "django_session" not in tables_of(backup)
     assert tables_of(backup)["auth_user"] == (1,)
+
+
+STORE_ONE_NOTICE_TO_A_ROW = """
+import django; django.setup()
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
+old = MigrationExecutor(connection).migrate([("games", "0001_initial")]).apps
+host = old.get_model("auth", "User").objects.create(username="host")
+match = host.matches.create(rules_version=1, today="2020-01-03")
+state = '{"number":7,"portfolio":2,"date":"2020-01-03","code":"matured","facts":{"name":"A"}}'
+match.notices.create(portfolio=2, number=7, code="matured", state=state)
+"""
+READ_NOTICES = """
+import json
+from apps.games import models, notices
+match = models.Match.objects.get()
+found = [*notices.newest(match, 2, 9, before=8), *notices.oldest(match, 2, 9, after=6)]
+print(json.dumps([[each.number, str(each.date), each.code, each.facts] for each in found]))
+"""
+
+
+@pytest.mark.parametrize("way", ["home", "at_scale"])
+def test_notices_of_the_first_format_open_after_an_upgrade(way, request):
+    site = request.getfixturevalue(way)
+    env = site.env | {"DJANGO_SETTINGS_MODULE": "project.settings"}
+    subprocess.run([sys.executable, "-c", STORE_ONE_NOTICE_TO_A_ROW], env=env, cwd=ROOT, check=True)
+    site.run("migrate")
+    found = json.loads(site.run("shell", "--no-imports", "-c", READ_NOTICES).stdout)
+    assert found == [[7, "2020-01-03", "matured", {"name": "A"}]] * 2

@@ -1,11 +1,13 @@
 import json
 
+from django.apps.registry import Apps
 from django.db import migrations, models
+from django.db.backends.base.schema import BaseDatabaseSchemaEditor
 
 PLAIN_NOTICE = 0
 
 
-def bundle_each_notice(apps, editor):
+def bundle_each_notice(apps: Apps, editor: BaseDatabaseSchemaEditor) -> None:
     bundles = apps.get_model("games", "NoticeBundle").objects.using(editor.connection.alias)
     done = 0
     while some := list(bundles.filter(id__gt=done).order_by("id")[:500]):
@@ -32,7 +34,7 @@ class Migration(migrations.Migration):
             "NoticeBundle", "portfolio", models.PositiveIntegerField(verbose_name="portfolio")
         ),
         migrations.AlterModelOptions(
-            "NoticeBundle", {"verbose_name": "notices", "verbose_name_plural": "notices"}
+            "NoticeBundle", {"verbose_name": "Notices", "verbose_name_plural": "Notices"}
         ),
         migrations.AddConstraint(
             "NoticeBundle",

@@ -5,7 +5,6 @@ from decimal import Decimal
 import msgspec
 from django.db.models import Sum
 
-from apps.engine import records
 from apps.engine.money import to_reais
 from apps.engine.records import EntryKind
 from apps.engine.tax import gains
