@@ -48,7 +48,10 @@ export class Cost {
     };
     match
       .on("snapshot", later)
-      .on("frame", ({ data, mine }) => (data.ticks || mine?.portfolio || mine?.balances) && later());
+      .on(
+        "frame",
+        ({ data, mine }) => (data.ticks || mine?.portfolio || mine?.balances) && later(),
+      );
   }
 
   refresh() {
