@@ -49,7 +49,9 @@ def consistent_read() -> Iterator[None]:
     finally:
         _thread.reading = False
         with connection.wrap_database_errors:
-            connection.connection.rollback()
+            # A rollback would make psycopg forget its prepared statements.
+            is_sqlite, driver = connection.vendor == "sqlite", connection.connection
+            (driver.rollback if is_sqlite else driver.commit)()
 
 
 def is_disk_nearly_full() -> bool:

@@ -1,8 +1,10 @@
 """What sockets are told. All that was committed since the last frame merges into the next."""
 
 import math
+from bisect import insort
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter
 from typing import Any
 
 from apps.engine import records
@@ -17,7 +19,8 @@ from apps.realtime.presence import presence
 FRAME_S = 0.1
 LATEST_ROWS = 20
 MOST_BARS = 2500
-# While days fly by, nobody reads each dividend. A seat's details then come in one frame of ten.
+# While days fly by, nobody reads each dividend. A seat's details then come in one frame of ten,
+# with only the last rows. The first slower frame fills in the rest.
 DETAILS_EVERY = 10
 ROWS_AT_SPEED = 3
 
@@ -29,14 +32,20 @@ class News:
     """The latest of what happened to one portfolio."""
 
     def __init__(self) -> None:
-        self.closed: deque[records.Order] = deque(maxlen=LATEST_ROWS)
+        self.closed: list[records.Order] = []  # By id, as in a snapshot.
         self.entries: deque[records.Entry] = deque(maxlen=LATEST_ROWS)
         self.notices: deque[records.Notice] = deque(maxlen=LATEST_ROWS)
 
-    def shorten(self) -> None:
-        for rows in (self.closed, self.entries, self.notices):
-            for _ in range(len(rows) - ROWS_AT_SPEED):
-                rows.popleft()
+    def add_closed(self, order: records.Order) -> None:
+        insort(self.closed, order, key=attrgetter("id"))
+        del self.closed[:-LATEST_ROWS]
+
+    def shortened(self) -> News:
+        last = News()
+        last.closed += self.closed[-ROWS_AT_SPEED:]
+        last.entries += list(self.entries)[-ROWS_AT_SPEED:]
+        last.notices += list(self.notices)[-ROWS_AT_SPEED:]
+        return last
 
 
 class Framer:
@@ -58,7 +67,9 @@ class Framer:
         here = {int(key[5:]) for key in presence.keys(topic) if key.startswith("mine:")}
         for order in changes.orders.values():
             if order.portfolio in here:
-                self.news[order.portfolio].closed.extend([order] if order.closed_on else [])
+                own = self.news[order.portfolio]
+                if order.closed_on:
+                    own.add_closed(order)
         for entry in changes.entries:
             if entry.portfolio in here:
                 self.news[entry.portfolio].entries.append(entry)
@@ -100,10 +111,9 @@ class Framer:
         if scene.game.day - self.day < DETAILS_EVERY or scene.match.has_ended:
             return due
         for number in due.keys() - self.asked:
-            if (number - scene.match.seq) % DETAILS_EVERY:
-                self.news[number] = due.pop(number)
-            else:
-                due[number].shorten()
+            self.news[number] = due.pop(number)
+            if (number - scene.match.seq) % DETAILS_EVERY == 0:
+                due[number] = self.news[number].shortened()
         return due
 
     def _part(self, scene: Scene, ranking: Ranking, news: dict[int, News], key: str) -> Any:

@@ -57,9 +57,8 @@ function applyMine(mine, { balances, orders, entries, notices, ...rest }) {
     orders,
   );
   const freshIds = new Set(orders.map((order) => order.id));
-  mine.orders = rows.filter(
-    (order, at) => freshIds.has(order.id) || at >= rows.length - LATEST_ROWS,
-  );
+  const latest = new Set(rows.filter((order) => order.status !== "open").slice(-LATEST_ROWS));
+  mine.orders = rows.filter((order) => freshIds.has(order.id) || latest.has(order));
 }
 
 /** A quiet day's frame has prices and the net worth, and not each seat's whole portfolio. @param {Mine} mine @param {Quote[]} quotes */

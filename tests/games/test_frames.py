@@ -7,7 +7,7 @@ import pytest
 from apps.engine.history import Action, ActionKind
 from apps.games import frames
 from tests.clients import Socket, SocketClosed
-from tests.games.table import Table, history, started
+from tests.games.table import Table, history, order, started
 
 RISING = history("AAAA3", list(range(10, 310)))
 
@@ -40,6 +40,31 @@ def test_a_dividend_sends_balances_and_a_split_the_whole_portfolio(host_api):
     table.step()
     (position,) = socket.until("frame", on_day(2))["mine"]["portfolio"]["positions"]
     assert position["quantity"] == 20
+
+
+def test_rows_left_out_at_speed_come_once_the_clock_has_stopped(host_api, monkeypatch):
+    monkeypatch.setattr(frames, "DETAILS_EVERY", 1)  # So each frame with a day is shortened.
+    paid = [Action(ActionKind.DIVIDEND, day, Decimal(1)) for day in RISING.days.tolist()[1:]]
+    table, player = started(host_api, history("AAAA3", [100] * 300, *paid))
+    socket = player.socket()
+    player.buy("AAAA3", 1)
+    socket.until("frame", lambda each: each["mine"].get("orders"))
+    table.step(100)
+    latest = player.get("snapshot/")["mine"]
+    mine = socket.until("frame", lambda each: each["mine"].get("notices") == latest["notices"])
+    assert mine["mine"]["entries"] == latest["entries"]
+
+
+def test_of_many_orders_that_close_together_a_frame_has_the_newest(host_api):
+    table, player = started(host_api, history("AAAA3", [10, 8, 8]))
+    player.buy("AAAA3", 1)
+    socket = player.socket()
+    player.post("orders/", [order("AAAA3", "buy", 1, type="limit", limit_price="9")] * 24)
+    player.sell("AAAA3", 1, type="stop", stop_price="9")  # Sales fill before purchases.
+    socket.until("frame", lambda each: len(each["mine"].get("orders", ())) >= 25)
+    table.step()
+    closed = socket.until("frame", on_day(1))["mine"]["orders"]
+    assert [each["id"] for each in closed] == list(range(7, 27))
 
 
 def test_a_new_seat_reaches_the_lobby(host_api):
