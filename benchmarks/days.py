@@ -1,9 +1,11 @@
 """100 players and 100 assets, with the clock uncapped, in the worker's own loop. Each player has
 10 positions, 2 resting orders and 2 deposits, renewed as they mature, and gets contributions and
 dividends; ten orders fill each day. Costs and taxes are on. Every day is stored, and frames with
-all 100 seats' parts are made and sent to the hub. Timing starts after the commit that seats the
-players. backtrader rebalances one portfolio of the same assets monthly."""
+all 100 seats' parts are made and sent to the hub. Timing runs from the commit that seats the
+players to the end. No deposit matures in the first two years, so a day's cost is compared between
+the second and the last third of the ten. backtrader rebalances one portfolio of the same assets monthly."""
 
+import math
 import time
 from collections.abc import Iterator
 
@@ -64,7 +66,7 @@ class Traders(DayHook):
 
 
 def days_per_second(market: Market, players: int) -> tuple[float, float]:
-    """Over the whole match, and the cost of a day in its second half against its first."""
+    """Over the whole match, and the cost of a day in its last third against its second."""
     fields = {"name": "Benchmark", "cash": "1000000", "monthly_contribution": "1000"}
     match = NewMatch(data=fields | period_of(market)).create_for(hosts.find_or_create(hosts.OWNER))
     presence.add(match.topic, [f"mine:{number}" for number in range(min(players, 100))])
@@ -74,8 +76,9 @@ def days_per_second(market: Market, players: int) -> tuple[float, float]:
     match.refresh_from_db()
     assert match.end_reason == "completed"
     first, last = min(committed_at), max(committed_at)
-    middle = min(committed_at, key=lambda day: abs(2 * day - first - last))
-    return speed(first, last), speed(first, middle) / speed(middle, last)
+    second, third = (min(committed_at, key=lambda day: abs(3 * day - at * last)) for at in (1, 2))
+    ageing = speed(second, third) / speed(third, last) if second < third < last else math.nan
+    return speed(first, last), ageing
 
 
 def speed(first: int, last: int) -> float:
@@ -95,9 +98,7 @@ def run() -> Iterator[Figure]:
     yield Figure("backtrader, one portfolio rebalanced monthly", theirs, "days/s")
     yield Figure("100 players × 100 assets", ours, "days/s", at_least=1000)
     yield Figure("That match, against backtrader", ours / theirs, "×", at_least=3)
-    yield Figure(
-        "A day's cost in the last five years and the end, against the first five", ageing, "×"
-    )
+    yield Figure("A day's cost in the last third and the end, against the second", ageing, "×")
     yield Figure("One match of 5,000 seats, over two years", crowded, "days/s", at_least=100)
     yield Figure("The same over ten years", for_long, "days/s")
     yield Figure("Two years, with dividends paid 30 days after their ex-date", paid_later, "days/s")

@@ -3,9 +3,11 @@
 import hashlib
 import secrets
 import time
+from copy import copy
 from typing import Any
 
 import msgspec
+from django.conf import settings
 from django.db import IntegrityError
 from django.db.models import Value
 from django.db.models.functions import Concat
@@ -25,6 +27,10 @@ HELD = ("http", "try")  # The triggers for which a request waits. For others, a 
 RUN_ENDED = "run_ended"
 OVERDUE_S = 5
 SENT_WITH_THE_REPLY_BYTES = 8000  # A larger result is read from its row.
+AT_HAND, SMALL_STATE_BYTES = 100, 8000
+
+# By id, to spare a first turn its read. One that is stale by then fails its commit, as any may.
+just_started: dict[str, Run] = {}
 
 
 def run_id(flow: Flow, key: str = "") -> str:
@@ -66,6 +72,8 @@ def start(run: Run) -> Run:
         rows.commit(lambda: rows.add(run))
     except IntegrityError:
         return _join_first(run)
+    if settings.EMBEDDED and len(run.state) <= SMALL_STATE_BYTES and len(just_started) < AT_HAND:
+        just_started[run.id] = copy(run)
     send(run)
     return run
 
