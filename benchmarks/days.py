@@ -3,7 +3,8 @@
 dividends; ten orders fill each day. Costs and taxes are on. Every day is stored, and frames with
 all 100 seats' parts are made and sent to the hub. Timing runs from the commit that seats the
 players to the end. No deposit matures in the first two years, so a day's cost is compared between
-the second and the last third of the ten. backtrader rebalances one portfolio of the same assets monthly."""
+the second and the last third of the ten. backtrader rebalances one portfolio of the same assets
+monthly."""
 
 import math
 import time
