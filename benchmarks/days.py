@@ -101,5 +101,5 @@ def run() -> Iterator[Figure]:
     yield Figure("That match, against backtrader", ours / theirs, "×", at_least=3)
     yield Figure("A day's cost in the last third and the end, against the second", ageing, "×")
     yield Figure("One match of 5,000 seats, over two years", crowded, "days/s", at_least=100)
-    yield Figure("The same over ten years", for_long, "days/s")
-    yield Figure("Two years, with dividends paid 30 days after their ex-date", paid_later, "days/s")
+    yield Figure("The same over ten years", for_long, "days/s", at_least=100)
+    yield Figure("Two years, with dividends paid 30 days late", paid_later, "days/s", at_least=100)

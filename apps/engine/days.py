@@ -23,12 +23,11 @@ def advance(game: Game) -> None:
     if new_month:
         open_month(game, yesterday)  # First: outside money counts from the day's start.
     apply_corporate_actions(game)  # Before matching: they change resting orders.
-    for portfolio in game.awake():
-        open_the_day(game, portfolio)  # Before matching: cash that arrives can be spent.
+    open_the_day(game)  # Before matching: cash that arrives can be spent.
     match_resting_orders(game)
     for portfolio in game.awake():
         collection.close_the_day(game, portfolio)  # After matching: a sale may have paid the debt.
-        game.sleep_until(portfolio, next_event(game, portfolio))
+        game.agenda.put(portfolio, next_event(game, portfolio))
     if new_month:
         for portfolio in game.portfolios.values():
             if portfolio.plan:
@@ -58,22 +57,23 @@ def open_month(game: Game, yesterday: DayClose) -> None:
             bonds.collect_custody(game, portfolio)
 
 
-def open_the_day(game: Game, portfolio: Portfolio) -> None:
-    receivables.collect(game, portfolio)
-    if portfolio.last_holding:
-        banking.redeem_matured(game, portfolio)
-        bonds.open_the_day(game, portfolio)
+def open_the_day(game: Game) -> None:
+    today = game.today
+    for portfolio in game.valuation.where(game.agenda.due(today) | game.paydays.due(today)):
+        receivables.collect(game, portfolio)
+        if portfolio.last_holding and game.agenda.is_due(portfolio, today):
+            banking.redeem_matured(game, portfolio)
+            bonds.open_the_day(game, portfolio)
 
 
 def next_event(game: Game, portfolio: Portfolio) -> date:
-    """Until that day, only a command, a fill or a corporate action concerns the portfolio."""
+    """Until that day, only a command, a fill, a corporate action or a payday concerns it."""
     borrowing = game.rules.lends and lending.is_borrowing(portfolio)
     if borrowing or portfolio.bond_orders or portfolio.cash_cents < 0:
         return game.today
     return min(
         [
             portfolio.tax.darf_due or date.max,
-            *[owed.due for owed in portfolio.receivables],
             *[deposit.terms.maturity or date.max for deposit in portfolio.deposits],
             *map(bonds.next_event, portfolio.bonds),
         ]

@@ -1,7 +1,6 @@
 """A match's state, and the few ways in which every rule changes it."""
 
 import hashlib
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,8 +9,8 @@ from datetime import date
 from typing import Any
 
 import msgspec
-import numpy as np
 
+from apps.engine.agenda import Agenda
 from apps.engine.costs import MILLION
 from apps.engine.history import Integers
 from apps.engine.market import CLOSE, VOLUME, MarketData
@@ -59,8 +58,8 @@ class Game:
         self.counters = counters or Counters()
         self.changes = Changes()
         self.valuation = Valuation(market, self.rules)
-        # By row, the ordinal of the first day that may need attention. Too early does no harm.
-        self._agenda = array("i")
+        self.agenda = Agenda(self.valuation.rows)
+        self.paydays = Agenda(self.valuation.rows)  # Apart, as they are most of what happens.
         self._saved: dict[int, tuple[bytes, list[tuple[Order, Order]]]] | None = None
         self.portfolios: dict[int, Portfolio] = {}
         self.open_orders: dict[int, Order] = {}
@@ -79,17 +78,14 @@ class Game:
     def add_portfolio(self, portfolio: Portfolio) -> None:
         self.portfolios[portfolio.number] = portfolio
         self.valuation.add(portfolio)
-        self._agenda.append(0)
+        self.agenda.add_row()
+        self.paydays.add_row()
 
     def wake(self, portfolio: Portfolio, day: date) -> None:
-        row = self.valuation.rows[portfolio.number]
-        self._agenda[row] = min(self._agenda[row], day.toordinal())
-
-    def sleep_until(self, portfolio: Portfolio, day: date) -> None:
-        self._agenda[self.valuation.rows[portfolio.number]] = day.toordinal()
+        self.agenda.bring_forward(portfolio, day)
 
     def awake(self) -> list[Portfolio]:
-        return self.valuation.where(np.frombuffer(self._agenda, np.intc) <= self.today.toordinal())
+        return self.valuation.where(self.agenda.due(self.today))
 
     def bars(self) -> Integers:
         """Today's row of the market, as a shared market's players have moved it."""

@@ -197,7 +197,10 @@ class Portfolio(msgspec.Struct, omit_defaults=True):
 
     @property
     def receivable_cents(self) -> int:
-        return sum([each.net_cents for each in self.receivables]) if self.receivables else 0
+        cents = 0
+        for owed in self.receivables:
+            cents += owed.net_cents
+        return cents
 
     @property
     def owed_cents(self) -> int:

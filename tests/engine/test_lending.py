@@ -30,6 +30,21 @@ def test_a_short_pays_its_fee_and_the_dividends():
     assert play.worth == Decimal("99990.30")
 
 
+def test_a_dividend_owed_by_a_closed_short_is_raised_on_its_payday():
+    dividend = Action(ActionKind.DIVIDEND, date(2020, 1, 28), Decimal(1), date(2020, 2, 5))
+    paying, other = history("AAAA3", [10] + [9] * 9, actions=[dividend]), history("BBBB3", [1] * 10)
+    play = Scenario(paying, other, cash=1000, short_selling=True)
+    play.sell("AAAA3", 100)
+    play.advance()
+    play.buy("AAAA3", 100)
+    play.advance_to(date(2020, 2, 3))
+    # 1,000 and a gain of 100, less one night's fee of 0.20.
+    play.buy("BBBB3", 1099)
+    play.advance_to(dividend.pay_date)
+    assert (play.total("payout_owed"), play.held("BBBB3")) == (-100, 999)
+    assert play.cash == Decimal("0.80")
+
+
 def test_margin_doubles_the_money_at_the_cdi_and_a_spread():
     rates = steady_rates(START, date(2020, 3, 1))
     play = Scenario(history("AAAA3", [10, 10]), cash=10_000, margin=True, rates=rates)

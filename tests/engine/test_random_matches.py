@@ -121,6 +121,18 @@ def test_any_match_replays_the_same_through_reloads(seed):
     assert closes + again.changes.closes == game.changes.closes
 
 
+@pytest.mark.parametrize("seed", range(50, 60))
+def test_visiting_every_portfolio_every_day_changes_nothing(seed):
+    game, rng = random_game(seed, days=200)
+    visited = random_game(seed, days=200)[0]
+    for command in play(game, rng):
+        for portfolio in visited.portfolios.values():
+            visited.wake(portfolio, date.min)
+            visited.paydays.put(portfolio, date.min)
+        step(visited, command)
+    assert (visited.digest(), visited.changes.entries) == (game.digest(), game.changes.entries)
+
+
 def test_random_matches_reach_every_kind_of_entry_and_order():
     kinds, origins = set(), set()
     for seed in (0, 1, 2):

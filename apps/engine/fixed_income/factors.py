@@ -75,6 +75,7 @@ class Factors:
         self.indexes = indexes
         self._cdi_block = lru_cache(8192)(self._compute_cdi_block)
         self._ipca_block = lru_cache(4096)(self._compute_ipca_block)
+        self._ipca_period = lru_cache(1024)(self._compute_ipca_period)
         self._savings_block = lru_cache(8192)(self._compute_savings_block)
         self._savings_yields = lru_cache(1024)(self._compute_savings_yields)
 
@@ -133,12 +134,15 @@ class Factors:
             _, product, period = self._ipca_block(start, block - 1)
         factors, first = array("q"), banking_number(start) + block * BLOCK_DAYS
         while len(factors) < BLOCK_DAYS:
-            end = add_months(period, 1)
-            ipca = self.indexes.ipca.on(published_month(period))
-            step = int(UPWARD.scaleb(_root(ipca, count_banking_days(period, end)), 32)) + 1
+            end, step = self._ipca_period(period)
             for _ in range(min(banking_number(end) - first, BLOCK_DAYS) - len(factors)):
                 factors.append(product // (E32 // E8))
                 product = product * step // E32 + 1
             if len(factors) < BLOCK_DAYS:
                 period = end
         return factors, product, period
+
+    def _compute_ipca_period(self, fifteenth: date) -> tuple[date, int]:
+        """The next 15th, and one banking day's inflation until then."""
+        end, ipca = add_months(fifteenth, 1), self.indexes.ipca.on(published_month(fifteenth))
+        return end, int(UPWARD.scaleb(_root(ipca, count_banking_days(fifteenth, end)), 32)) + 1
