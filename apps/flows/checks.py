@@ -38,12 +38,18 @@ def text(value: Any) -> str:
     return as_text(value)
 
 
+def is_number(value: Any) -> bool:
+    if isinstance(value, str):
+        return bool(NUMBER.fullmatch(value.strip()))
+    return isinstance(value, int | float | Decimal) and not isinstance(value, bool)
+
+
 def decimal(value: Any) -> Decimal:
-    if isinstance(value, int | float | Decimal) and not isinstance(value, bool):
-        return Decimal(str(value))
-    if not isinstance(value, str) or not NUMBER.fullmatch(value := value.strip()):
+    if not is_number(value):
         raise Invalid(_("This must be a number, such as 12.5."))
-    if THOUSANDS_OR_DECIMALS.fullmatch(value):
+    if not isinstance(value, str):
+        return Decimal(str(value))
+    if THOUSANDS_OR_DECIMALS.fullmatch(value := value.strip()):
         raise Invalid(_("The comma in “%s” may mean thousands or decimals.") % value)
     return Decimal(value.replace(",", "."))
 
@@ -51,7 +57,7 @@ def decimal(value: Any) -> Decimal:
 def integer(value: Any) -> int:
     if isinstance(value, str) and re.fullmatch(r"\s*[-+]?[1-9][0-9]{0,2}\.000\s*", value):
         raise Invalid(_("Write a whole number without separators."))
-    if (number := decimal(value)) != int(number):
+    if not is_number(value) or (number := decimal(value)) != int(number):
         raise Invalid(_("This must be a whole number."))
     return int(number)
 

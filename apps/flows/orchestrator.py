@@ -27,10 +27,9 @@ HELD = ("http", "try")  # The triggers for which a request waits. For others, a 
 RUN_ENDED = "run_ended"
 OVERDUE_S = 5
 SENT_WITH_THE_REPLY_BYTES = 8000  # A larger result is read from its row.
-AT_HAND, SMALL_STATE_BYTES = 100, 8000
+AT_HAND, SMALL_STATE_BYTES, FRESH_S = 100, 8000, 0.05
 
-# By id, to spare a first turn its read. One that is stale by then fails its commit, as any may.
-just_started: dict[str, Run] = {}
+_just_started: dict[str, Run] = {}  # By id, to spare a first turn its read.
 
 
 def run_id(flow: Flow, key: str = "") -> str:
@@ -72,10 +71,16 @@ def start(run: Run) -> Run:
         rows.commit(lambda: rows.add(run))
     except IntegrityError:
         return _join_first(run)
-    if settings.EMBEDDED and len(run.state) <= SMALL_STATE_BYTES and len(just_started) < AT_HAND:
-        just_started[run.id] = copy(run)
+    if settings.EMBEDDED and len(run.state) <= SMALL_STATE_BYTES and len(_just_started) < AT_HAND:
+        _just_started[run.id] = copy(run)
     send(run)
     return run
+
+
+def run_for_a_turn(id: str) -> Run | None:
+    """One that had to queue is read again: it may have been interrupted or deleted."""
+    run = _just_started.pop(id, None)
+    return run if run and time.time() < run.created_at + FRESH_S else rows.find(Run, "id", id)
 
 
 def _join_first(again: Run) -> Run:

@@ -41,7 +41,7 @@ class TurnOver(Exception):
 
 
 def take_turn(run_id: str) -> None:
-    run = orchestrator.just_started.pop(run_id, None) or rows.find(Run, "id", run_id)
+    run = orchestrator.run_for_a_turn(run_id)
     if run is None or run.has_ended:
         return
     state = State.of(run.state)

@@ -8,7 +8,7 @@ import pytest
 
 from apps.accounts import hosts
 from apps.accounts.models import Token
-from apps.flows import holding, limits
+from apps.flows import holding, limits, orchestrator, turn
 from apps.flows.models import Run
 from apps.realtime.held import waits
 from apps.realtime.runtime import runtime
@@ -82,6 +82,7 @@ def test_bad_inputs_are_named_and_start_nothing(flow):
     for content, status, cause in [
         (b"{}", 400, "“quantity” is missing"),
         (b'{"quantity": 1.5}', 400, "quantity: This must be a whole number"),
+        (b'{"quantity": "many"}', 400, "quantity: This must be a whole number"),
         (b'{"quantity": "1.000"}', 400, "without separators"),
         (b'{"quantity": "1,000"}', 400, "thousands or decimals"),
         (b'{"quantity": 1e400}', 400, "not valid JSON"),
@@ -191,6 +192,19 @@ def test_an_interrupted_run_answers_its_caller(flow, meanwhile):
     failure = meanwhile(saved.failure)
     ok(saved.owner.delete(f"{saved.api}runs/{saved.until_waiting()['id']}/"))
     assert (failure.result()["code"], failure.result()["step"]) == ("interrupted", "pause")
+
+
+@pytest.mark.parametrize("what", ["run", "flow"])
+def test_a_run_that_was_ended_while_it_queued_takes_no_turn(flow, monkeypatch, what):
+    saved, turns = flow(ECHO, respond="at_once"), []
+    monkeypatch.setattr(orchestrator, "send", lambda run: None)
+    monkeypatch.setattr(orchestrator, "FRESH_S", 0)
+    monkeypatch.setattr(turn.Turn, "take", lambda self: turns.append(self.run.id))
+    saved.call()
+    (run,) = saved.runs()
+    ok(saved.owner.delete(saved.api + (f"runs/{run['id']}/" if what == "run" else "")))
+    turn.take_turn(run["id"])
+    assert run["id"] not in turns
 
 
 def test_deleting_a_flow_answers_its_callers(flow, meanwhile):

@@ -68,7 +68,11 @@ def test_a_trial_runs_unsaved_text_without_saving_it(flow, browser):
 
 @pytest.mark.parametrize(
     ("inputs", "cause"),
-    [("{", "not valid JSON"), ('{"n": "x"}', "must be a number"), ('{"m": 1}', "not known here")],
+    [
+        ("{", "not valid JSON"),
+        ('{"n": "x"}', "must be a whole number"),
+        ('{"m": 1}', "not known here"),
+    ],
 )
 def test_a_trials_bad_inputs_are_named(flow, browser, inputs, cause):
     saved = flow(script("1"), inputs={"n": "integer"})

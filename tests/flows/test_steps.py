@@ -100,7 +100,7 @@ def test_a_subflow_gets_typed_inputs_and_gives_its_reply(flow):
     saved = flow(subflow(child.slug, inputs={"n": "${inputs}"}), script("previous + 1"))
     assert saved.output("20") == 41
     assert child.run()["parent"] == saved.run()["id"]
-    assert "n: This must be a number" in saved.failure("many")["detail"]
+    assert "n: This must be a whole number" in saved.failure("many")["detail"]
 
 
 def test_a_subflow_must_be_the_owners_and_internal(flow, live):
