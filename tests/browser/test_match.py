@@ -93,6 +93,20 @@ def test_a_page_comes_back_after_the_server_is_killed(site, browsers):
     expect(page.locator("#quantity")).to_have_value("7")
 
 
+def test_the_statement_follows_the_match(site, browsers):
+    table = Table(site, browsers)
+    table.host("start")
+    page = table.join("Ipê", phone=True)
+    statement = page.context.new_page()
+    statement.goto(f"{table.path}statement/")
+    wait_until_live(statement)
+    send_order(page, "100")
+    table.host("step", days=2)
+    expect(statement.locator(".page-head")).to_contain_text("up to Jan 4, 2030")
+    expect(statement.locator("tbody")).to_contain_text("100 ×")
+    look(statement, "statement-live")
+
+
 def test_a_host_plays_alone_and_ends_the_match(site, browsers, host_page):
     host_page.goto(Table(site, browsers).path)
     host_page.get_by_role("link", name="Take a seat and play").click()
