@@ -105,8 +105,10 @@ def new_sealed_key() -> str:
 
 
 class Flow(Owned):
-    slug = models.CharField(max_length=60, unique=True)
-    match = models.ForeignKey(Match, models.SET_NULL, null=True, related_name="flows")
+    slug = models.CharField(gettext_lazy("name"), max_length=60, unique=True)
+    match = models.ForeignKey(
+        Match, models.SET_NULL, null=True, related_name="flows", verbose_name=gettext_lazy("match")
+    )
     document = models.ForeignKey(Document, models.PROTECT, related_name="flows")
     version = models.PositiveIntegerField(gettext_lazy("version"), default=1)
     language = models.CharField(max_length=10)  # Of its runs' messages.

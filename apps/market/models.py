@@ -20,10 +20,12 @@ class Market(models.Model):
     # The host who made it on a page. Every host may play it.
     owner = models.ForeignKey(User, models.SET_NULL, null=True, editable=False, related_name="+")
     # The dates that can be played. Empty until something tradable has two days of prices.
-    first_day = models.DateField(null=True, editable=False)
-    last_day = models.DateField(null=True, editable=False)
-    survivors_only = models.BooleanField(default=False, editable=False)
-    updated_at = models.DateTimeField(auto_now=True)
+    first_day = models.DateField(gettext_lazy("First day"), null=True, editable=False)
+    last_day = models.DateField(gettext_lazy("Last day"), null=True, editable=False)
+    survivors_only = models.BooleanField(
+        gettext_lazy("survivors only"), default=False, editable=False
+    )
+    updated_at = models.DateTimeField(gettext_lazy("updated at"), auto_now=True)
     revision = models.PositiveIntegerField(default=0, editable=False)
     renames = models.JSONField(default=list, editable=False)  # Pairs of tickers that a host joined.
 
@@ -47,18 +49,25 @@ class Series(models.Model):
     """One version of one symbol, bond or rate. Its data never changes, so a match can pin it."""
 
     class Kind(models.TextChoices):
-        ASSET = "asset"
-        BOND = "bond"
-        RATE = "rate"
-        DOSSIER = "source"  # What sources said of a ticker. Only imports read it.
+        ASSET = "asset", gettext_lazy("Asset")
+        BOND = "bond", gettext_lazy("Bond")
+        RATE = "rate", gettext_lazy("Rate")
+        # What sources said of a ticker. Only imports read it.
+        DOSSIER = "source", gettext_lazy("Dossier")
 
     # Set while this is the market's current version.
-    market = models.ForeignKey(Market, models.SET_NULL, null=True, related_name="series")
-    kind = models.CharField(max_length=6, choices=Kind)
-    key = models.CharField(max_length=40)
-    first_day = models.DateField()
-    last_day = models.DateField()
-    rows = models.PositiveIntegerField()
+    market = models.ForeignKey(
+        Market,
+        models.SET_NULL,
+        null=True,
+        related_name="series",
+        verbose_name=gettext_lazy("market"),
+    )
+    kind = models.CharField(gettext_lazy("kind"), max_length=6, choices=Kind)
+    key = models.CharField(gettext_lazy("key"), max_length=40)
+    first_day = models.DateField(gettext_lazy("First day"))
+    last_day = models.DateField(gettext_lazy("Last day"))
+    rows = models.PositiveIntegerField(gettext_lazy("rows"))
     about = models.JSONField(default=dict)  # Sources, gaps and findings: for hosts, not the engine.
     digest = models.CharField(max_length=64)
     touched_at = models.DateTimeField(auto_now_add=True)  # When it was made, or replaced.

@@ -1,7 +1,9 @@
 import socket
 
 import pytest
+from django.contrib import admin
 from django.core.management import call_command
+from django.utils.functional import Promise
 
 from project import translations
 from tests.clients import http_client
@@ -10,6 +12,17 @@ from tests.servers import Home
 
 def test_every_text_is_translated():
     assert translations.untranslated() == []
+
+
+def test_every_column_of_the_admin_has_a_translatable_name():
+    plain = [
+        f"{model.__name__}.{field.name}"
+        for model, shown in admin.site._registry.items()
+        for field in model._meta.fields
+        if field.name in shown.list_display
+        and not (field.primary_key or isinstance(field.verbose_name, Promise))
+    ]
+    assert plain == []
 
 
 def test_no_migration_is_missing(db):
