@@ -179,17 +179,20 @@ class Turn:
         if not self.state.children:
             return self.state.previous
         results, timeout_s = self.results_of_children(), step.fields["timeout"]
-        if is_late := not all(results.values()):
-            if time.time() < (self.state.waiting_since or 0) + timeout_s:
+        time_is_up = time.time() >= (self.state.waiting_since or 0) + timeout_s
+        if not all(results.values()):
+            if not time_is_up:
                 raise TurnOver
             for id in self.state.children.values():
                 orchestrator.interrupt(id)
             results = self.results_of_children()
         self.state.steps += sum(result["steps"] for result in results.values())
         self.state.seconds += sum(result["seconds"] for result in results.values())
-        if is_late:
+        errors = [result["error"] for result in results.values() if "error" in result]
+        # Read from the results, since it may have been another turn that interrupted them.
+        if time_is_up and any(each["code"] == "interrupted" for each in errors):
             raise Invalid(_("The step took over %g s.") % timeout_s, "timeout")
-        if errors := [result["error"] for result in results.values() if "error" in result]:
+        if errors:
             raise Invalid(replies.failure_text(errors[0]), errors[0]["code"])
         outputs = {name: result["body"] for name, result in results.items()}
         return plain(outputs.get(SUBFLOW, outputs))

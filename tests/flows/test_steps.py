@@ -7,8 +7,9 @@ import pytest
 
 from apps.accounts import hosts
 from apps.accounts.models import Token
-from apps.flows import limits
+from apps.flows import limits, orchestrator
 from apps.flows.models import LogPart, Run, Secret
+from apps.flows.turn import take_turn
 from apps.flows.values import MASK
 from tests.clients import PATIENCE_S, http_client
 from tests.flows.studio import SavedFlow, eventually, script, wait
@@ -93,6 +94,20 @@ def test_a_timeout_interrupts_what_it_waited_for(flow):
     saved = flow({"type": "parallel", "timeout": 0.05, "branches": {"slow": [wait(1000)]}})
     assert saved.failure()["code"] == "timeout"
     assert [each["status"] for each in saved.runs()] == ["interrupted", "failed"]
+
+
+def test_a_timeout_is_one_also_for_the_turn_that_its_interruption_wakes(flow, monkeypatch):
+    interrupt = orchestrator.interrupt
+
+    def and_another_runner_is_quicker(id):
+        interrupt(id)
+        if parent := Run.objects.get(id=id).parent:
+            monkeypatch.setattr(orchestrator, "interrupt", interrupt)
+            take_turn(parent)
+
+    monkeypatch.setattr(orchestrator, "interrupt", and_another_runner_is_quicker)
+    saved = flow({"type": "parallel", "timeout": 0.05, "branches": {"slow": [wait(1000)]}})
+    assert saved.failure()["code"] == "timeout"
 
 
 def test_a_subflow_gets_typed_inputs_and_gives_its_reply(flow):
