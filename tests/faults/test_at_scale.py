@@ -136,6 +136,12 @@ def test_presence_is_right_across_web_processes(site, table):
             until(lobby, "presence", lambda data: name not in data["present"])
 
 
+def test_a_rate_limit_counts_across_web_processes(site, table):
+    """The proxy gives requests to the two by turns, so neither sees ten."""
+    sent = [table.player.send("POST", "messages/", {"text": str(each)}) for each in range(11)]
+    assert [each.status_code for each in sent] == [201] * 10 + [429]
+
+
 def test_one_command_starts_all_of_it_and_a_match_runs_through_it(servers_installed):
     with open_folder() as folder, Home(folder / "home") as home:
         port, metrics_port = free_port(), targets.first_of_free_ports(4)
