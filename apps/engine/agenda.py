@@ -4,7 +4,6 @@ from array import array
 from datetime import date
 
 import numpy as np
-from numpy.typing import NDArray
 
 from apps.engine.records import Portfolio
 
@@ -27,8 +26,6 @@ class Agenda:
         if ordinal < self._ordinals[row]:
             self._ordinals[row] = ordinal
 
-    def is_due(self, portfolio: Portfolio, day: date) -> bool:
-        return self._ordinals[self._rows[portfolio.number]] <= day.toordinal()
-
-    def due(self, day: date) -> NDArray[np.bool_]:
-        return np.frombuffer(self._ordinals, np.intc) <= day.toordinal()
+    def due(self, day: date) -> list[int]:
+        """Their rows."""
+        return (np.frombuffer(self._ordinals, np.intc) <= day.toordinal()).nonzero()[0].tolist()

@@ -22,7 +22,8 @@ class OpenPortfolio(Command, frozen=True):
     def apply(self, game: Game) -> Portfolio:
         portfolio = Portfolio(len(game.portfolios), game.today)
         game.add_portfolio(portfolio)
-        days.pay_in(game, portfolio, EntryKind.STARTING_CASH, game.setup.cash_cents)
+        portfolio.base_cents = portfolio.contributed_cents = game.setup.cash_cents
+        game.post(portfolio, EntryKind.STARTING_CASH, game.setup.cash_cents)
         return portfolio
 
 

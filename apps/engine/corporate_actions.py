@@ -2,14 +2,12 @@
 
 from fractions import Fraction
 
-from apps.engine import receivables
+from apps.engine import payouts
 from apps.engine.game import Game
 from apps.engine.history import PAYOUTS, Action, ActionKind
 from apps.engine.money import MICROS_PER_CENT, share_of, to_cents, to_micros
-from apps.engine.records import EntryKind, Order, Portfolio, Position, Receivable
-from apps.engine.tax import gains, income
-
-ORDER_PRICES = ("limit_micros", "stop_micros", "take_profit_micros", "stop_loss_micros")
+from apps.engine.records import EntryKind, Portfolio, Position
+from apps.engine.tax import gains
 
 
 def apply_corporate_actions(game: Game) -> None:
@@ -19,48 +17,19 @@ def apply_corporate_actions(game: Game) -> None:
 
 def apply_action(game: Game, symbol: str, action: Action) -> None:
     game.bands.pop(symbol, None)
-    for _, order in sorted(game.orders_in.get(symbol, {}).items()):
-        adjust_order(game, order, action)
-    holders = game.valuation.holders(symbol)
+    orders = [order for _, order in sorted(game.orders_in.get(symbol, {}).items())]
     if action.kind in PAYOUTS:
-        pay_out(game, holders, symbol, action)
+        payouts.lower_prices(game, orders, action)
+        payouts.pay_out(game, symbol, action)
         return
-    for portfolio in holders:
+    if action.kind is not ActionKind.RENAME:
+        for order in orders:
+            game.close_order(order, action.kind.value)
+            game.tell(order.portfolio, "order_cancelled_by_action", symbol=symbol)
+    rows, _ = game.valuation.holders(symbol)
+    for portfolio in game.valuation.at(rows):
         APPLY[action.kind](game, portfolio, symbol, action)
         game.touch(portfolio)
-
-
-def adjust_order(game: Game, order: Order, action: Action) -> None:
-    if action.kind in PAYOUTS:
-        paid = to_micros(action.per_share)
-        for name in ORDER_PRICES:
-            if price := getattr(order, name):
-                setattr(order, name, max(1, price - paid))
-        game.changes.orders[order.id] = order
-    elif action.kind is not ActionKind.RENAME:
-        game.close_order(order, action.kind.value)
-        game.tell(order.portfolio, "order_cancelled_by_action", symbol=order.symbol)
-
-
-def pay_out(game: Game, holders: list[Portfolio], symbol: str, action: Action) -> None:
-    asset, paid_as = game.market.asset(symbol), EntryKind(action.kind.value)
-    due, price = max(action.pay_date or game.today, game.today), to_micros(action.per_share)
-    cents, shares = (100 * action.per_share).as_integer_ratio()
-    permille = income.flat_permille(asset, action) if game.rules.taxes else 0
-    for portfolio in holders:
-        quantity = portfolio.positions[symbol].quantity
-        gross, tax = share_of(quantity, cents, shares), 0
-        if quantity > 0 and permille is None:
-            tax = income.withhold_dividend(portfolio.tax, symbol, action.ex_date, gross)
-        elif quantity > 0 and permille:
-            tax = gross * permille // 1000
-        kind = paid_as if quantity > 0 else EntryKind.PAYOUT_OWED
-        game.tell_payout(portfolio.number, kind._value_, symbol, abs(gross - tax), due)
-        if tax or due > game.today:
-            owed = Receivable(due, kind, symbol, gross, tax, abs(quantity), price)
-            receivables.expect(game, portfolio, owed)
-        else:
-            game.post(portfolio, kind, gross, symbol, abs(quantity), price)
 
 
 def change_shares(game: Game, portfolio: Portfolio, symbol: str, action: Action) -> None:

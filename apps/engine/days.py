@@ -58,10 +58,16 @@ def open_month(game: Game, yesterday: DayClose) -> None:
 
 
 def open_the_day(game: Game) -> None:
-    today = game.today
-    for portfolio in game.valuation.where(game.agenda.due(today) | game.paydays.due(today)):
-        receivables.collect(game, portfolio)
-        if portfolio.last_holding and game.agenda.is_due(portfolio, today):
+    """Portfolio by portfolio: first what it is owed, then its fixed income."""
+    rows, owed = game.paydays.take(game.today)
+    payments, portfolios = len(rows), game.valuation.portfolios
+    rows += game.agenda.due(game.today)
+    for at in sorted(range(len(rows)), key=rows.__getitem__):
+        portfolio = portfolios[rows[at]]
+        if at < payments:
+            portfolio.receivables.remove(owed[at])
+            receivables.pay(game, portfolio, owed[at])
+        elif portfolio.last_holding:
             banking.redeem_matured(game, portfolio)
             bonds.open_the_day(game, portfolio)
 
@@ -81,17 +87,13 @@ def next_event(game: Game, portfolio: Portfolio) -> date:
 
 
 def contribute(game: Game, yesterday: DayClose) -> None:
-    worths = np.frombuffer(yesterday.worths, np.int64).tolist()
-    growths = np.frombuffer(yesterday.growths).tolist()
-    for portfolio, worth, growth in zip(game.portfolios.values(), worths, growths, strict=True):
-        portfolio.base_growth, portfolio.base_cents = growth, worth
-        pay_in(game, portfolio, EntryKind.CONTRIBUTION, game.setup.contribution_cents)
-
-
-def pay_in(game: Game, portfolio: Portfolio, kind: EntryKind, cents: int) -> None:
-    portfolio.base_cents += cents
-    portfolio.contributed_cents += cents
-    game.post(portfolio, kind, cents)
+    cents, portfolios = game.setup.contribution_cents, game.portfolios.values()
+    worths, growths = np.frombuffer(yesterday.worths, np.int64), np.frombuffer(yesterday.growths)
+    game.valuation.contribute(worths, growths, cents)
+    for portfolio, worth, growth in zip(portfolios, worths.tolist(), growths.tolist(), strict=True):
+        portfolio.base_growth, portfolio.base_cents = growth, worth + cents
+        portfolio.contributed_cents += cents
+        game.post(portfolio, EntryKind.CONTRIBUTION, cents, is_valued=True)
 
 
 def finish(game: Game) -> None:

@@ -15,6 +15,7 @@ from apps.engine.costs import MILLION
 from apps.engine.history import Integers
 from apps.engine.market import CLOSE, VOLUME, MarketData
 from apps.engine.money import purchase_cents
+from apps.engine.paydays import Paydays
 from apps.engine.records import (
     Activity,
     Changes,
@@ -24,7 +25,6 @@ from apps.engine.records import (
     EntryKind,
     Order,
     OrderStatus,
-    PayoutNotice,
     PlainNotice,
     Portfolio,
     Refusal,
@@ -59,7 +59,7 @@ class Game:
         self.changes = Changes()
         self.valuation = Valuation(market, self.rules)
         self.agenda = Agenda(self.valuation.rows)
-        self.paydays = Agenda(self.valuation.rows)  # Apart, as they are most of what happens.
+        self.paydays = Paydays()
         self._saved: dict[int, tuple[bytes, list[tuple[Order, Order]]]] | None = None
         self.portfolios: dict[int, Portfolio] = {}
         self.open_orders: dict[int, Order] = {}
@@ -79,13 +79,14 @@ class Game:
         self.portfolios[portfolio.number] = portfolio
         self.valuation.add(portfolio)
         self.agenda.add_row()
-        self.paydays.add_row()
+        for owed in portfolio.receivables:
+            self.paydays.add([self.valuation.rows[portfolio.number]], [owed])
 
     def wake(self, portfolio: Portfolio, day: date) -> None:
         self.agenda.bring_forward(portfolio, day)
 
     def awake(self) -> list[Portfolio]:
-        return self.valuation.where(self.agenda.due(self.today))
+        return self.valuation.at(self.agenda.due(self.today))
 
     def bars(self) -> Integers:
         """Today's row of the market, as a shared market's players have moved it."""
@@ -131,10 +132,17 @@ class Game:
         price_micros: int = 0,
         order: int = 0,
         spread_cents: int = 0,
+        *,
+        is_valued: bool = False,
     ) -> None:
-        """The only way that cash moves. A change of holdings needs `touch` as well."""
+        """The only way that cash moves. A change of holdings needs `touch` as well.
+
+        An amount `is_valued` if the valuation already holds it, as it does a receivable.
+        """
         portfolio.cash_cents += amount_cents
-        self.touch_balances(portfolio)
+        self.changes.portfolios.add(portfolio.number)
+        if not is_valued:
+            self.valuation.stale_balances[portfolio.number] = portfolio
         self.counters.entries += 1
         self.changes.entries.append(
             Entry(
@@ -167,12 +175,6 @@ class Game:
         self.counters.notices += 1
         self.changes.notices.append(
             PlainNotice(self.counters.notices, portfolio, self.today, code, facts)
-        )
-
-    def tell_payout(self, portfolio: int, code: str, symbol: str, cents: int, due: date) -> None:
-        self.counters.notices += 1
-        self.changes.notices.append(
-            PayoutNotice(self.counters.notices, portfolio, self.today, code, symbol, cents, due)
         )
 
     def rest(self, order: Order) -> None:

@@ -1,6 +1,6 @@
 """Net worth and time-weighted growth of every portfolio at once, in a few array operations."""
 
-from collections import defaultdict
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,8 +22,6 @@ class Valuation:
         self.portfolios: list[Portfolio] = []
         self.stale: dict[int, Portfolio] = {}
         self.stale_balances: dict[int, Portfolio] = {}
-        self.symbols: dict[int, list[str]] = {}  # In the order of each row's slots.
-        self.holding: dict[str, set[int]] = defaultdict(set)  # The rows that have each symbol.
         self.columns = np.zeros((0, 0), np.intp)
         self.quantities = np.zeros((0, 0), np.int64)
         self.cash = np.zeros(0, np.int64)  # With what it is owed, less what it owes.
@@ -39,13 +37,28 @@ class Valuation:
         self.portfolios.append(portfolio)
         self.stale[portfolio.number] = portfolio
 
-    def where(self, found: NDArray[np.bool_]) -> list[Portfolio]:
-        return [self.portfolios[row] for row in found.nonzero()[0].tolist()]
+    def at(self, rows: Iterable[int]) -> list[Portfolio]:
+        return [self.portfolios[row] for row in rows]
 
-    def holders(self, symbol: str) -> list[Portfolio]:
+    def holders(self, symbol: str) -> tuple[list[int], list[int]]:
+        """Their rows, and how many shares each has."""
         if self.stale:
             self._refresh()
-        return [self.portfolios[row] for row in sorted(self.holding[symbol])]
+        slots = (self.columns[: len(self.rows)].ravel() == self.market.column[symbol]).nonzero()[0]
+        slots = slots[self.quantities.take(slots) != 0]  # An empty slot names the first column.
+        return (slots // self.columns.shape[1]).tolist(), self.quantities.take(slots).tolist()
+
+    def credit(self, rows: list[int], cents: list[int]) -> None:
+        """Income for those of `holders`, without the cost of reading their balances again."""
+        cash = self.cash.data
+        for row, each in zip(rows, cents, strict=True):
+            cash[row] += each
+
+    def contribute(self, worths: Integers, growths: NDArray[np.float64], cents: int) -> None:
+        """As `credit`, for outside money to everyone, from which growth is counted anew."""
+        rows = slice(len(self.rows))
+        self.cash[rows] += cents
+        self.base_cents[rows], self.base_growth[rows] = worths + cents, growths
 
     def worths(self, day: int, closes: Integers) -> Integers:
         return self._worths(day, closes, slice(len(self.rows)))
@@ -88,13 +101,7 @@ class Valuation:
         for number, portfolio in self.stale.items():
             row, positions = self.rows[number], portfolio.positions
             empty = [0] * (slots - len(positions))
-            if (symbols := list(positions)) != (before := self.symbols.get(number, [])):
-                for symbol in before:
-                    self.holding[symbol].remove(row)
-                for symbol in symbols:
-                    self.holding[symbol].add(row)
-                self.symbols[number] = symbols
-                self.columns[row] = [column[symbol] for symbol in symbols] + empty
+            self.columns[row] = [column[symbol] for symbol in positions] + empty
             self.quantities[row] = [position.quantity for position in positions.values()] + empty
             if portfolio.last_holding or number in self.savers:
                 self.savers[number] = self.unmarked[number] = portfolio

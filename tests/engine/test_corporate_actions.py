@@ -72,6 +72,30 @@ def test_a_bdr_dividend_is_not_exempt():
     assert play.total("income_tax") == -15
 
 
+def test_a_tax_above_its_dividend_is_raised_on_the_payday():
+    """The real that passes R$ 50,000 in a month brings 10% on them all."""
+    first = Action(ActionKind.DIVIDEND, date(2026, 3, 3), Decimal(5), pay_date=date(2026, 9, 1))
+    second = Action(
+        ActionKind.DIVIDEND, date(2026, 3, 4), Decimal("0.01"), pay_date=date(2026, 3, 6)
+    )
+    bars = history("AAAA3", [10] * 6, start=date(2026, 3, 2), actions=[first, second])
+    play = Scenario(bars, taxes=True)
+    play.buy("AAAA3", 10_000)
+    play.advance_to(date(2026, 3, 6))
+    assert (play.total("dividend"), play.total("income_tax")) == (100, -5_010)
+    assert play.held("AAAA3") == 10_000 - 491
+
+
+def test_payments_that_meet_on_a_day_come_in_the_order_in_which_they_were_earned():
+    sunday, saturday = date(2020, 2, 2), date(2020, 2, 1)
+    first = Action(ActionKind.DIVIDEND, EX_DATE, Decimal(1), pay_date=sunday)
+    second = Action(ActionKind.DIVIDEND, date(2020, 1, 29), Decimal(2), pay_date=saturday)
+    play = holder(1, [10] * 6, first, second)
+    play.advance(5)
+    paid = [(each.date, each.amount_cents) for each in play.entries("dividend")]
+    assert paid == [(date(2020, 2, 3), 100), (date(2020, 2, 3), 200)]
+
+
 def test_a_delisting_is_a_taxed_sale():
     play = holder(1000, [20, 20], Action(ActionKind.DELISTING, EX_DATE, Decimal(30)), taxes=True)
     order = play.sell("AAAA3", 10, limit=99)

@@ -128,7 +128,6 @@ def test_visiting_every_portfolio_every_day_changes_nothing(seed):
     for command in play(game, rng):
         for portfolio in visited.portfolios.values():
             visited.wake(portfolio, date.min)
-            visited.paydays.put(portfolio, date.min)
         step(visited, command)
     assert (visited.digest(), visited.changes.entries) == (game.digest(), game.changes.entries)
 

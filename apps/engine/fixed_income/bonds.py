@@ -164,7 +164,7 @@ def detach_coupons(game: Game, portfolio: Portfolio, holding: Holding) -> None:
             fee = take_custody(holding, holding.custody_units)
             owed = Receivable(due, EntryKind.COUPON, holding.label, gross, tax, custody_cents=fee)
             game.tell(portfolio.number, "coupon", name=holding.label, net_cents=owed.net_cents)
-            receivables.expect(game, portfolio, owed)
+            receivables.expect(game, [game.valuation.rows[portfolio.number]], [owed])
 
 
 def coupon_cents(game: Game, holding: Holding, day: date, due: date) -> tuple[int, int]:

@@ -58,7 +58,7 @@ FGC_LIMIT_CENTS = (
 FGC_CEILING_FROM, FGC_CEILING_CENTS = date(2017, 12, 1), 1_000_000_00
 
 
-class Terms(msgspec.Struct, frozen=True, array_like=True):
+class Terms(msgspec.Struct, frozen=True, array_like=True, cache_hash=True):
     product: Product
     indexer: Indexer
     rate: Decimal  # A fraction: 110% of the CDI is 1.10, and 12% a year is 0.12.

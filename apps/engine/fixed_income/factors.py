@@ -20,6 +20,7 @@ from apps.engine.history import Integers
 
 BLOCK_DAYS = 64
 E8, E9, E16, E17, E32 = 10**8, 10**9, 10**16, 10**17, 10**32
+BITS = 110  # About 33 decimal places, in binary, since a shift is far quicker than a division.
 # Errors lean upward, so that a power which ends exactly on a half still rounds up.
 UPWARD = Context(prec=48, rounding=ROUND_UP)
 
@@ -129,20 +130,24 @@ class Factors:
 
     def _compute_ipca_block(self, start: date, block: int) -> tuple[Sequence[int], int, date]:
         """T8 of the inflation earned. From one 15th to the next it is spread over the du."""
-        product, period = E32, last_fifteenth(start)
+        product, period = E8 << BITS, last_fifteenth(start)
         if block:
             _, product, period = self._ipca_block(start, block - 1)
         factors, first = array("q"), banking_number(start) + block * BLOCK_DAYS
         while len(factors) < BLOCK_DAYS:
-            end, step = self._ipca_period(period)
-            for _ in range(min(banking_number(end) - first, BLOCK_DAYS) - len(factors)):
-                factors.append(product // (E32 // E8))
-                product = product * step // E32 + 1
+            end, powers = self._ipca_period(period)
+            days = min(banking_number(end) - first, BLOCK_DAYS) - len(factors)
+            factors.extend([product * power >> 2 * BITS for power in powers[:days]])
+            product = (product * powers[days] >> BITS) + 1
             if len(factors) < BLOCK_DAYS:
                 period = end
         return factors, product, period
 
-    def _compute_ipca_period(self, fifteenth: date) -> tuple[date, int]:
-        """The next 15th, and one banking day's inflation until then."""
+    def _compute_ipca_period(self, fifteenth: date) -> tuple[date, list[int]]:
+        """The next 15th, and the inflation of each count of banking days until then."""
         end, ipca = add_months(fifteenth, 1), self.indexes.ipca.on(published_month(fifteenth))
-        return end, int(UPWARD.scaleb(_root(ipca, count_banking_days(fifteenth, end)), 32)) + 1
+        days = count_banking_days(fifteenth, end)
+        step, powers = int(UPWARD.multiply(_root(ipca, days), 1 << BITS)) + 1, [1 << BITS]
+        for _ in range(days):
+            powers.append((powers[-1] * step >> BITS) + 1)
+        return end, powers

@@ -28,6 +28,7 @@ class Marks:
         self._deposits: dict[int, dict[Any, Integers]] = {}
         self._lots: dict[int, dict[Any, Integers]] = {}
         self._seen: dict[int, bytes] = {}
+        self._nothing = np.zeros(rows.stop - rows.start, np.int64)
 
     def prepare(self, portfolios: Iterable[Portfolio]) -> None:
         """A class takes the same offers on the same days, and those are worked out together."""
@@ -48,19 +49,22 @@ class Marks:
             return None
         self._seen[number] = state
         held = {key_of(each): (each,) for each in portfolio.deposits}
+        parts = self._deposits[number] = reuse(self._deposits.get(number, {}), held, self._deposit)
+        total = sum(parts.values(), self._nothing)
+        return total + self._bonds(portfolio) if portfolio.bonds else total
+
+    def _bonds(self, portfolio: Portfolio) -> Integers:
         lots = {
             (holding.bond, *each): (holding.bond, *each)
             for holding in portfolio.bonds
             for each in holdings.stacked(holding.lots)
         }
-        self._deposits[number] = reuse(self._deposits.get(number, {}), held, self._deposit)
+        number = portfolio.number
         self._lots[number] = reuse(self._lots.get(number, {}), lots, self._lot)
-        total = np.zeros(self.rows.stop - self.rows.start, np.int64)
-        for part in (*self._deposits[number].values(), *self._lots[number].values()):
-            total += part
-        if portfolio.bonds and self.rules.costs:
-            total -= sum(holdings.custody_marks(self.desk, portfolio.bonds, self.rows))
-        return total
+        total = sum(self._lots[number].values(), self._nothing)
+        if not self.rules.costs:
+            return total
+        return total - sum(holdings.custody_marks(self.desk, portfolio.bonds, self.rows))
 
     def _deposit(self, deposit: Deposit, principals: Integers | None = None) -> Integers:
         days, taxed = self.desk.ordinals[self.rows], self.rules.taxes
