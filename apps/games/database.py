@@ -20,7 +20,7 @@ _thread = threading.local()
 type Row = Sequence[Any]
 
 FEW_ROWS = 4
-ROWS_IN_A_STATEMENT = (32, 8, 2, 1)  # Few sizes, since each connection keeps them all compiled.
+ROWS_IN_A_STATEMENT = (64, 16, 4, 1)  # Few sizes, since each connection keeps them all compiled.
 RESERVE_BYTES = 50_000_000
 BEGIN_READING = {
     "sqlite": "BEGIN DEFERRED",

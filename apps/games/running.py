@@ -15,6 +15,7 @@ from apps.engine import days
 from apps.engine.commands import CancelOrder, Command, Finish, PlaceOrders
 from apps.engine.records import Refusal
 from apps.games import leases, store
+from apps.games.checkpoints import checkpoint_aside
 from apps.games.database import writing
 from apps.games.frames import FRAME_S, Framer
 from apps.games.hooks import DayHook
@@ -186,7 +187,7 @@ class RunningMatch:
         self.frame_owed |= self.changed or (bool(self._log) and not is_quiet)
         framing = self._frame_is_due()
         self._update_row(framing)
-        with writing():
+        with checkpoint_aside(len(changes.entries)), writing():
             leases.save_fenced(row)
             store.save(row.pk, self.game, changes)
             store.save_log(row.pk, self._log)

@@ -36,7 +36,7 @@ def save(match_id: int, game: Game, changes: records.Changes) -> None:
         ("match_id", "portfolio", "number", "status", "state"),
         [
             (match_id, each.portfolio, each.id, str(each.status), to_json(each))
-            for each in changes.orders.values()
+            for each in sorted(changes.orders.values(), key=_as_indexed)
         ],
         unique=("match_id", "portfolio", "number"),
     )

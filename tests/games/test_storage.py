@@ -1,12 +1,15 @@
 import gc
 import time
 from decimal import Decimal
+from pathlib import Path
 
 import pytest
 from django.core.handlers.asgi import ASGIRequest
+from django.db import connection
 
 from apps.engine.history import Action, ActionKind
 from apps.games import models, receipts
+from apps.games.checkpoints import MANY_ROWS, checkpoint_aside
 from apps.games.database import insert, writing
 from tests.games.table import Table, history, started
 
@@ -41,6 +44,21 @@ def test_any_number_of_rows_goes_in_whole_and_in_order(host_api):
             insert(models.LoggedCommand, ("match_id", "date", "command"), rows)
         stored = match.commands.order_by("id").values_list("command", flat=True)
         assert list(stored) == [f"%s '{each}" for each in range(count)]
+
+
+def test_large_commits_do_not_pile_up_in_sqlite_s_log(host_api):
+    if connection.vendor != "sqlite":
+        pytest.skip("Only SQLite has this log.")
+    match, commit_bytes = Table(host_api).id, MANY_ROWS * 1000
+    connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
+    for _ in range(10):
+        with checkpoint_aside(MANY_ROWS), writing():
+            rows = [(match, "2020-01-02", "x" * 1000)] * MANY_ROWS
+            insert(models.LoggedCommand, ("match_id", "date", "command"), rows)
+    with connection.cursor() as cursor:
+        [(pages,)] = cursor.execute("PRAGMA wal_autocheckpoint")
+    assert pages == 1000
+    assert Path(f"{connection.settings_dict['NAME']}-wal").stat().st_size < 6 * commit_bytes
 
 
 def test_only_receipts_older_than_a_week_are_forgotten(host_api):
