@@ -2,13 +2,17 @@
 10 positions, 2 resting orders and 2 deposits, renewed as they mature, and gets contributions and
 dividends; ten orders fill each day. Costs and taxes are on. Every day is stored, and frames with
 all 100 seats' parts are made and sent to the hub. Timing runs from the commit that seats the
-players to the end. No deposit matures in the first two years, so a day's cost is compared between
-the second and the last third of the ten. backtrader rebalances one portfolio of the same assets
-monthly."""
+players to the end. backtrader rebalances one portfolio of the same assets monthly.
 
-import math
+Age is measured on twenty years, as the median of three matches, without the ending. The first
+deposits all start on one day and share their arithmetic, so years 1 to 5 are lighter work. They
+are compared only in a match without deposits."""
+
 import time
 from collections.abc import Iterator
+from datetime import date
+from itertools import pairwise
+from statistics import median
 
 from apps.accounts import hosts
 from apps.engine.commands import Invest, PlaceOrders
@@ -31,6 +35,8 @@ committed_at: dict[int, float] = {}  # By day.
 
 
 class Traders(DayHook):
+    deposits = 2
+
     def on_start(self) -> None:
         for number in self.match.game.portfolios:
             held = [Ticket(self.symbol(number, each), Side.BUY, 200) for each in range(10)]
@@ -41,14 +47,14 @@ class Traders(DayHook):
                 ),
             ]
             self.match.apply(PlaceOrders(number, [*held, *resting]))
-            for offer in ("cdb-daily-large", LOCKED[number % len(LOCKED)]):
+            for offer in ("cdb-daily-large", LOCKED[number % len(LOCKED)])[: self.deposits]:
                 self.match.apply(Invest(number, offer, 10_000_00 + number))
 
     def after_day(self) -> None:
         game = self.match.game
         for turn in range(game.day * FILLS_A_DAY, (game.day + 1) * FILLS_A_DAY):
             lap, number = divmod(turn, len(game.portfolios))
-            if len(game.portfolios[number].deposits) < 2:  # One has matured.
+            if len(game.portfolios[number].deposits) < self.deposits:  # One has matured.
                 self.match.apply(Invest(number, LOCKED[turn % len(LOCKED)], 10_000_00 + turn))
             symbol = self.symbol(number, lap % 10)
             side = Side.SELL if game.held(game.portfolios[number], symbol) > 200 else Side.BUY
@@ -66,40 +72,58 @@ class Traders(DayHook):
         return assets[(portfolio + 7 * slot) % len(assets)].symbol
 
 
-def days_per_second(market: Market, players: int) -> tuple[float, float]:
-    """Over the whole match, and the cost of a day in its last third against its second."""
+class OnlyTraders(Traders):
+    deposits = 0
+
+
+def days_per_second(market: Market, players: int, traders: type[Traders] = Traders) -> float:
     fields = {"name": "Benchmark", "cash": "1000000", "monthly_contribution": "1000"}
     match = NewMatch(data=fields | period_of(market)).create_for(hosts.find_or_create(hosts.OWNER))
     presence.add(match.topic, [f"mine:{number}" for number in range(min(players, 100))])
     runtime.pool.submit(inbox.join, match.topic).result()
     committed_at.clear()
-    play_through(match, [SeatPlayers(players)], [Traders])
+    play_through(match, [SeatPlayers(players)], [traders])
     match.refresh_from_db()
     assert match.end_reason == "completed"
-    first, last = min(committed_at), max(committed_at)
-    second, third = (min(committed_at, key=lambda day: abs(3 * day - at * last)) for at in (1, 2))
-    ageing = speed(second, third) / speed(third, last) if second < third < last else math.nan
-    return speed(first, last), ageing
+    return speed(min(committed_at), max(committed_at))
 
 
 def speed(first: int, last: int) -> float:
     return (last - first) / (committed_at[last] - committed_at[first])
 
 
+def ageing(market: Market, traders: type[Traders], earlier_quarter: int) -> float:
+    """The cost of a day in a match's last quarter, against an earlier one."""
+    ratios = []
+    for _ in range(3):
+        days_per_second(market, 100, traders)
+        days = sorted(committed_at)[:-1]
+        edges = [min(days, key=lambda day: abs(4 * day - at * days[-1])) for at in range(5)]
+        speeds = [speed(*each) for each in pairwise(edges)]
+        ratios.append(speeds[earlier_quarter] / speeds[-1])
+    return median(ratios)
+
+
+def crowded(days: int, paid_after: int) -> float:
+    histories = random_histories(100, days, paid_after=paid_after)
+    return days_per_second(store_market(f"crowded-{days}-{paid_after}", histories), 5000)
+
+
 def run() -> Iterator[Figure]:
     histories = random_histories(100, DAYS)
-    market = store_market("wide", histories)
-    with runtime.in_background([]):
-        ours, ageing = days_per_second(market, 100)
-        crowded, _ = days_per_second(store_market("short", random_histories(100, 500)), 5000)
-        for_long, _ = days_per_second(market, 5000)
-        owing = store_market("owing", random_histories(100, 500, paid_after=30))
-        paid_later, _ = days_per_second(owing, 5000)
     theirs = peer_backtrader.days_per_second(histories, peer_backtrader.MonthlyRebalance)
     yield Figure("backtrader, one portfolio rebalanced monthly", theirs, "days/s")
-    yield Figure("100 players × 100 assets", ours, "days/s", at_least=1000)
-    yield Figure("That match, against backtrader", ours / theirs, "×", at_least=3)
-    yield Figure("A day's cost in the last third and the end, against the second", ageing, "×")
-    yield Figure("One match of 5,000 seats, over two years", crowded, "days/s", at_least=100)
-    yield Figure("The same over ten years", for_long, "days/s", at_least=100)
-    yield Figure("Two years, with dividends paid 30 days late", paid_later, "days/s", at_least=100)
+    with runtime.in_background([]):
+        ours = days_per_second(store_market("wide", histories), 100)
+        yield Figure("100 players × 100 assets", ours, "days/s", at_least=1000)
+        yield Figure("That match, against backtrader", ours / theirs, "×", at_least=3)
+        long = store_market("long", random_histories(100, 4950, first=date(2006, 1, 2)))
+        yield Figure("A day's cost in years 16–20, against 6–10", ageing(long, Traders, 1), "×")
+        yield Figure("Without deposits, against years 1–5", ageing(long, OnlyTraders, 0), "×")
+        for what, days, paid_after in (
+            ("One match of 5,000 seats, over two years", 500, 0),
+            ("The same over ten years", DAYS, 0),
+            ("Two years, with dividends paid 30 days late", 500, 30),
+            ("Ten years, with dividends paid 30 days late", DAYS, 30),
+        ):
+            yield Figure(what, crowded(days, paid_after), "days/s", at_least=100)

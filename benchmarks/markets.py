@@ -14,10 +14,15 @@ FIRST_DAY = date(2012, 1, 2)
 
 
 def random_histories(
-    assets: int, days: int, seed: int = 0, dividends: bool = True, paid_after: int = 0
+    assets: int,
+    days: int,
+    seed: int = 0,
+    dividends: bool = True,
+    paid_after: int = 0,
+    first: date = FIRST_DAY,
 ) -> list[History]:
     """Dividends are paid that many days after their ex-date."""
-    rng, calendar = np.random.default_rng(seed), trading_days(FIRST_DAY, date(2060, 1, 1))[:days]
+    rng, calendar = np.random.default_rng(seed), trading_days(first, date(2060, 1, 1))[:days]
     histories = []
     for number in range(assets):
         close = rng.uniform(20, 80) * np.exp(rng.normal(0.0002, 0.015, days).cumsum())
@@ -44,5 +49,5 @@ def random_histories(
 
 
 def store_market(name: str, histories: list[History]) -> Market:
-    _, rates, bonds = practice.generate(FIRST_DAY, histories[0].days[-1].item(), seed=0)
+    _, rates, bonds = practice.generate(*histories[0].days[[0, -1]].tolist(), seed=0)
     return catalogue.save_market(name, histories, rates, bonds)
