@@ -76,6 +76,13 @@ class OnlyTraders(Traders):
     deposits = 0
 
 
+class PacedTraders(Traders):
+    def after_day(self) -> None:
+        super().after_day()
+        if self.match.target_day:
+            self.match.run_at(100)
+
+
 def days_per_second(market: Market, players: int, traders: type[Traders] = Traders) -> float:
     fields = {"name": "Benchmark", "cash": "1000000", "monthly_contribution": "1000"}
     match = NewMatch(data=fields | period_of(market)).create_for(hosts.find_or_create(hosts.OWNER))

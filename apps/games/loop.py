@@ -28,7 +28,8 @@ logger = logging.getLogger(__name__)
 
 IDLE_S = 300  # A paused match that nobody uses leaves memory after this long.
 MOST_IN_A_BATCH = 500
-LONGEST_BATCH_S = 0.5
+LONGEST_BATCH_S = 0.75
+LONGEST_LAG_S = 2
 BUCKETS_S = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3)
 TICK_SECONDS = Histogram("pregao_tick_seconds", "One day of one match", buckets=BUCKETS_S)
 COMMIT_SECONDS = Histogram("pregao_commit_seconds", "A commit and its frame", buckets=BUCKETS_S)
@@ -51,7 +52,7 @@ class MatchLoop:
         self.row: Match | None = None
         self.batch: Batch | None = None
         self.taken: list[Envelope] = []
-        self.busy_at = self.played_at = time.monotonic()
+        self.busy_at = self.played_at = self.rested_at = time.monotonic()
 
     def suspend(self) -> None:
         """From any thread. It only signals."""
@@ -80,8 +81,9 @@ class MatchLoop:
 
     def _turn(self, batch: Batch) -> None:
         match = batch.match
-        if not self.mailbox:
-            self.mailbox.wake.wait(self._rest_s(match))
+        if not self.mailbox and (rest_s := self._rest_s(match)):
+            self.mailbox.wake.wait(rest_s)
+            self.rested_at = time.monotonic()
         self.mailbox.wake.clear()
         self.taken = self.mailbox.take(MOST_IN_A_BATCH)
         for envelope in self.taken:
@@ -110,8 +112,7 @@ class MatchLoop:
             match.row.error = "disk_full"
             return
         self.busy_at = self.played_at = began
-        # A clock that was held or starved does not rush to make up for it.
-        match.next_day_at = max(match.next_day_at, began - 2 * FRAME_S)
+        match.next_day_at = max(match.next_day_at, self._forgiven_before(match, began))
         while not match.ending and not self._hold_s(match):
             with TICK_SECONDS.time():
                 match.advance()
@@ -123,6 +124,14 @@ class MatchLoop:
             is_wanted = self.taken or self.mailbox or self.suspending.is_set()
             if not is_due or is_wanted or now > until:
                 break
+
+    def _forgiven_before(self, match: RunningMatch, now: float) -> float:
+        """A clock that was held does not rush to make up for it, nor does one that shows each day.
+
+        A faster one makes up for its own work, or a crowded match would never reach its speed.
+        """
+        is_fast = match.row.speed * FRAME_S > 1
+        return (max(self.rested_at, now - LONGEST_LAG_S) if is_fast else now) - 2 * FRAME_S
 
     def _next_day_in(self, match: RunningMatch) -> float | None:
         if match.ending or match.row.has_ended:

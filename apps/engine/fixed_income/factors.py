@@ -74,8 +74,8 @@ def applied(factors: Integers, scale: int, cents: Integers | int) -> Integers:
 class Factors:
     def __init__(self, indexes: Indexes) -> None:
         self.indexes = indexes
-        self._cdi_block = lru_cache(8192)(self._compute_cdi_block)
-        self._ipca_block = lru_cache(4096)(self._compute_ipca_block)
+        self._cdi_block = lru_cache(16384)(self._compute_cdi_block)
+        self._ipca_block = lru_cache(8192)(self._compute_ipca_block)
         self._ipca_period = lru_cache(1024)(self._compute_ipca_period)
         self._savings_block = lru_cache(8192)(self._compute_savings_block)
         self._savings_yields = lru_cache(1024)(self._compute_savings_yields)
