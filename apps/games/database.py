@@ -14,7 +14,7 @@ from django.conf import settings
 from django.db import connection, models, transaction
 
 # SQLite's own way of waiting for another writer is to sleep and try again.
-_sqlite_writer = threading.RLock()
+sqlite_writer = threading.RLock()
 _thread = threading.local()
 
 type Row = Sequence[Any]
@@ -30,7 +30,7 @@ BEGIN_READING = {
 
 @contextmanager
 def writing() -> Iterator[None]:
-    with _sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
+    with sqlite_writer if connection.vendor == "sqlite" else nullcontext(), transaction.atomic():
         yield
 
 

@@ -15,14 +15,13 @@ from apps.engine import days
 from apps.engine.commands import CancelOrder, Command, Finish, PlaceOrders
 from apps.engine.records import Refusal
 from apps.games import leases, store
-from apps.games.checkpoints import checkpoint_aside
-from apps.games.database import writing
 from apps.games.frames import FRAME_S, Framer
 from apps.games.hooks import DayHook
 from apps.games.models import Match, Seat
 from apps.games.nicknames import skeleton
 from apps.games.options import Options
 from apps.games.scene import Scene
+from apps.games.upkeep import committing
 
 logger = logging.getLogger(__name__)
 
@@ -135,9 +134,11 @@ class RunningMatch:
         self.row.status, self.target_day, self.changed = Status.PAUSED, 0, True
 
     def run_at(self, days_per_second: float) -> None:
-        soonest = time.monotonic() + 1 / days_per_second
+        now = time.monotonic()
+        soonest = now + 1 / days_per_second
         was_running = self.row.status == Status.RUNNING
-        self.next_day_at = min(soonest, self.next_day_at) if was_running else soonest
+        # Days that the old speed still owed are not played at the new one.
+        self.next_day_at = min(soonest, max(now, self.next_day_at)) if was_running else soonest
         self.row.status, self.row.speed, self.row.error = Status.RUNNING, days_per_second, ""
         self.target_day, self.changed = 0, True
 
@@ -187,7 +188,7 @@ class RunningMatch:
         self.frame_owed |= self.changed or (bool(self._log) and not is_quiet)
         framing = self._frame_is_due()
         self._update_row(framing)
-        with checkpoint_aside(len(changes.entries)), writing():
+        with committing(len(changes.entries)):
             leases.save_fenced(row)
             store.save(row.pk, self.game, changes)
             store.save_log(row.pk, self._log)

@@ -1,5 +1,7 @@
 import gc
 import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from decimal import Decimal
 from pathlib import Path
 
@@ -9,8 +11,8 @@ from django.db import connection
 
 from apps.engine.history import Action, ActionKind
 from apps.games import models, receipts
-from apps.games.checkpoints import MANY_ROWS, checkpoint_aside
 from apps.games.database import insert, writing
+from apps.games.upkeep import MANY_ROWS, committing
 from tests.games.table import Table, history, started
 
 FLAT = history("AAAA3", [10] * 12)
@@ -46,19 +48,25 @@ def test_any_number_of_rows_goes_in_whole_and_in_order(host_api):
         assert list(stored) == [f"%s '{each}" for each in range(count)]
 
 
-def test_large_commits_do_not_pile_up_in_sqlite_s_log(host_api):
+@pytest.mark.parametrize("writers", [[MANY_ROWS], [MANY_ROWS, MANY_ROWS, 1, MANY_ROWS, 1]])
+def test_large_commits_do_not_pile_up_in_sqlite_s_log(host_api, writers):
     if connection.vendor != "sqlite":
         pytest.skip("Only SQLite has this log.")
-    match, commit_bytes = Table(host_api).id, MANY_ROWS * 1000
+    match, row_bytes = Table(host_api).id, 500
     connection.cursor().execute("PRAGMA wal_checkpoint(TRUNCATE)")
-    for _ in range(10):
-        with checkpoint_aside(MANY_ROWS), writing():
-            rows = [(match, "2020-01-02", "x" * 1000)] * MANY_ROWS
-            insert(models.LoggedCommand, ("match_id", "date", "command"), rows)
-    with connection.cursor() as cursor:
-        [(pages,)] = cursor.execute("PRAGMA wal_autocheckpoint")
-    assert pages == 1000
-    assert Path(f"{connection.settings_dict['NAME']}-wal").stat().st_size < 6 * commit_bytes
+
+    def write(count):
+        with closing(connection):
+            for _ in range(12):
+                with committing(count):
+                    rows = [(match, "2020-01-02", "x" * row_bytes)] * count
+                    insert(models.LoggedCommand, ("match_id", "date", "command"), rows)
+            return connection.cursor().execute("PRAGMA wal_autocheckpoint").fetchone()
+
+    with ThreadPoolExecutor(len(writers)) as threads:
+        assert set(threads.map(write, writers)) == {(1000,)}
+    log = Path(f"{connection.settings_dict['NAME']}-wal")
+    assert log.stat().st_size < 6 * MANY_ROWS * row_bytes
 
 
 def test_only_receipts_older_than_a_week_are_forgotten(host_api):
