@@ -9,6 +9,7 @@ deposits all start on one day and share their arithmetic, so years 1 to 5 are li
 are compared only in a match without deposits."""
 
 import time
+import uuid
 from collections.abc import Iterator
 from datetime import date
 from itertools import pairwise
@@ -111,9 +112,9 @@ def ageing(market: Market, traders: type[Traders], earlier_quarter: int) -> floa
     return median(ratios)
 
 
-def crowded(days: int, paid_after: int) -> float:
+def crowded(days: int, paid_after: int, traders: type[Traders]) -> float:
     histories = random_histories(100, days, paid_after=paid_after)
-    return days_per_second(store_market(f"crowded-{days}-{paid_after}", histories), 5000)
+    return days_per_second(store_market(uuid.uuid4().hex, histories), 5000, traders)
 
 
 def run() -> Iterator[Figure]:
@@ -133,4 +134,6 @@ def run() -> Iterator[Figure]:
             ("Two years, with dividends paid 30 days late", 500, 30),
             ("Ten years, with dividends paid 30 days late", DAYS, 30),
         ):
-            yield Figure(what, crowded(days, paid_after), "days/s", at_least=100)
+            yield Figure(what, crowded(days, paid_after, Traders), "days/s", at_least=100)
+        paced = crowded(DAYS, 30, PacedTraders)
+        yield Figure("That last match, with its clock set to 100", paced, "days/s")

@@ -1,9 +1,9 @@
-"""A school: 50 matches of 40 connected players on 100 assets, each at 1 day a second, and each
-player orders every 30 s. The generator shares the two cores. The matches are on different dates. A
-frame is missed when a socket sees a gap in their numbers, or closes. It runs on `play`, then on
-nginx, two web processes, two workers, PostgreSQL and Redis, for a minute each.
-`PREGAO_SOAK_MINUTES=20` makes that a soak, and `PREGAO_SOAK_WAY=embedded` or `at_scale` picks one
-of them."""
+"""A school: 50 matches of 40 connected players on 100 assets, each at 1 day a second. Each player
+has 20 positions, and adds to one of them every 30 s. The generator shares the two cores. The
+matches are on different dates. A frame is missed when a socket sees a gap in their numbers, or
+closes. It runs on `play`, then on nginx, two web processes, two workers, PostgreSQL and Redis, for
+a minute each. `PREGAO_SOAK_MINUTES=20` makes that a soak, and `PREGAO_SOAK_WAY=embedded` or
+`at_scale` picks one of them."""
 
 import asyncio
 import gc
@@ -25,7 +25,7 @@ from benchmarks.wire import Http, WebSocket
 from project import backups
 from tests.faults.targets import at_scale
 
-MATCHES, PLAYERS, ORDER_EVERY_S = 50, 40, 30
+MATCHES, PLAYERS, POSITIONS, ORDER_EVERY_S = 50, 40, 20, 30
 MINUTES = float(os.environ.get("PREGAO_SOAK_MINUTES", 1))
 SEQ = re.compile(rb'"event":"frame","seq":(\d+)')
 
@@ -44,7 +44,8 @@ class Tally:
 
     async def order(self, room: Room, rng: random.Random) -> None:
         http, began = Http(room.port), time.perf_counter()
-        body, token = room.order(rng.randrange(20), quantity=1), rng.choice(room.tokens)
+        seat = rng.randrange(PLAYERS)
+        body, token = room.order(seat + 7 * rng.randrange(POSITIONS), quantity=1), room.tokens[seat]
         status, _ = await http.send("POST", room.path + "orders/", body, token, uuid.uuid4().hex)
         self.orders_ms.append(1000 * (time.perf_counter() - began))
         self.failures += status != 201
@@ -70,7 +71,7 @@ def run() -> Iterator[Figure]:
 
 async def measure(way: str, home: Any, period: dict, pids: dict[str, list[int]]) -> list[Figure]:
     token, tally, rng = home.token(), Tally(), random.Random(0)
-    rooms = [await Room(home.port, token).open(period, PLAYERS) for _ in range(MATCHES)]
+    rooms = [await Room(home.port, token).open(period, PLAYERS, POSITIONS) for _ in range(MATCHES)]
     sockets = [
         await WebSocket.open(home.port, f"/ws/matches/{room.id}/", tally.hear, each)
         for room in rooms

@@ -57,7 +57,7 @@ class Room:
         await self.host("start/", {})
         quotes = (await self.host("quotes/"))["results"]
         self.symbols = [each["symbol"] for each in quotes if each["kind"] != "index"]
-        numbers = iter(range(seats))
+        numbers, self.tokens = iter(range(seats)), [""] * seats
         await asyncio.gather(*(self._seat(numbers, created["code"], positions) for _ in range(8)))
         return self
 
@@ -66,7 +66,7 @@ class Room:
         for number in numbers:
             body = {"code": code, "nickname": f"Player {number}"}
             token = (await http.call("POST", self.path + "seats/", body))["token"]
-            self.tokens.append(token)
+            self.tokens[number] = token
             basket = [self.order(number + 7 * each) for each in range(positions)]
             await http.call("POST", self.path + "orders/", basket, token)
         http.close()
