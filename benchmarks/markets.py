@@ -49,5 +49,6 @@ def random_histories(
 
 
 def store_market(name: str, histories: list[History]) -> Market:
-    _, rates, bonds = practice.generate(*histories[0].days[[0, -1]].tolist(), seed=0)
+    days = histories[0].days
+    _, rates, bonds = practice.generate(days[0].item(), days[-1].item(), seed=0)
     return catalogue.save_market(name, histories, rates, bonds)
