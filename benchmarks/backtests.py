@@ -1,8 +1,9 @@
 """Four strategies on 100 assets × 2,500 days, as a host's backtest and in backtrader.
 
 Ours is timed from the request to the stored match and its report: the sandbox, fees, taxes and
-dividends included. backtrader has none of those, and its quickest feed. The dip buyer was written
-last, and nothing was tuned to it.
+dividends included. backtrader has none of those, and its quickest feed. Nothing was tuned to the
+dip buyer. The breakout is played twice: on declared series, as backtrader's is, and by hand, with
+`min` and `max` over each symbol's history.
 """
 
 from collections.abc import Iterator
@@ -36,6 +37,17 @@ def on_day(day):
         elif not held and past[-1] > max(past[:-1]):
             buy(symbol, int(5000 / past[-1]))
 """
+BREAKOUT_ON_SERIES = """
+high, low = highest(56), lowest(21)
+
+def on_day(day):
+    for symbol in day.symbols:
+        held, close = day.positions.get(symbol), day.close[symbol]
+        if held and close <= low[symbol]:
+            sell(symbol, held)
+        elif not held and close >= high[symbol]:
+            buy(symbol, int(5000 / close))
+"""
 DIP_BUYER = """
 strength, trend = rsi(14), ema(100)
 
@@ -52,7 +64,8 @@ def on_day(day):
 STRATEGIES = {
     "Monthly rebalance": (REBALANCE, peer_backtrader.MonthlyRebalance),
     "20/50 average cross": (source_of("ma_cross"), peer_backtrader.AverageCross),
-    "55/20 breakout": (BREAKOUT, peer_backtrader.Breakout),
+    "55/20 breakout": (BREAKOUT_ON_SERIES, peer_backtrader.Breakout),
+    "The breakout by hand": (BREAKOUT, peer_backtrader.Breakout),
     "Dip buyer with limit orders": (DIP_BUYER, peer_backtrader.DipBuyer),
 }
 

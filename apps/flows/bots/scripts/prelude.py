@@ -193,7 +193,8 @@ def _fill_tables(rows, keys, windows):
                 window.append(value)
             row = [window.copy() for window in _windows[index]]
         table.clear()
-        table.update(zip(_keys[index], row))  # noqa: B905
+        for key, value in zip(_keys[index], row):  # noqa: B905
+            table[key] = value
 
 
 def _play(seed, news, rows, keys, windows):
