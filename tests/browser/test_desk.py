@@ -152,9 +152,9 @@ def test_the_offline_desk_ticks_alerts_and_shows_every_study(owner):
     expect(owner.locator("#quote h2")).to_have_text("TUPA3")
     expect(owner.locator("#watchlist")).to_contain_text("The feed does not know this symbol.")
     expect(owner.locator("#feed-state")).to_have_text("Replay", use_inner_text=True)
-    expect(owner.locator(".chart-legend")).to_contain_text(
-        owner.locator("#quote strong").inner_text()
-    )
+    # Both are read at one moment, since the price ticks.
+    owner.wait_for_function("""() => document.querySelector(".chart-legend").textContent
+        .includes(`C ${document.querySelector("#quote strong").textContent.trim()}`)""")
     owner.locator("#new-alert").click()
     owner.locator("#mark-direction").select_option("above")
     owner.locator("#mark-price").fill("0.01")
