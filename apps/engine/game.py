@@ -140,9 +140,10 @@ class Game:
         An amount `is_valued` if the valuation already holds it, as it does a receivable.
         """
         portfolio.cash_cents += amount_cents
-        self.changes.portfolios.add(portfolio.number)
-        if not is_valued:
-            self.valuation.stale_balances[portfolio.number] = portfolio
+        if is_valued:
+            self.changes.portfolios.add(portfolio.number)
+        else:
+            self.touch_balances(portfolio)
         self.counters.entries += 1
         self.changes.entries.append(
             Entry(
